@@ -1,0 +1,92 @@
+import { cdk, javascript } from "projen";
+
+const project = new cdk.JsiiProject({
+  name: "cdktf-eks-kit",
+  description:
+    "CDKTF constructs that finish an EKS cluster with nothing but Terraform: aws-auth, certificates, Windows gMSA, ECR, pod identity, Teleport and helmfile releases",
+  keywords: ["cdktf", "terraform", "eks", "kubernetes", "aws-auth", "gmsa", "helmfile"],
+  author: "The cdktf-eks-kit authors",
+  // jsii requires both addresses. They are placeholders until the project has a public home.
+  authorAddress: "https://example.org/cdktf-eks-kit",
+  repositoryUrl: "https://example.org/cdktf-eks-kit.git",
+  authorOrganization: true,
+  license: "Apache-2.0",
+  defaultReleaseBranch: "main",
+
+  srcdir: "lib",
+  libdir: "dist",
+  entrypoint: "dist/index.js",
+  artifactsDirectory: "artifacts",
+  packageManager: javascript.NodePackageManager.NPM,
+  minNodeVersion: "20.16.0",
+  projenrcTs: true,
+  projenVersion: "0.104.9", // Later versions need Node 22.
+  jsiiVersion: "~5.9.0",
+  typescriptVersion: "~5.9.0",
+  // Lets the examples import the library by its name, as users do.
+  tsconfig: { compilerOptions: { paths: { "cdktf-eks-kit": ["./lib/index.ts"] } } },
+
+  peerDeps: [
+    "cdktf@^0.21.0",
+    "constructs@^10.4.2",
+    "@cdktf/provider-aws@>=20.1.0 <22",
+    "@cdktf/provider-helm@^12.1.2",
+    "@cdktf/provider-kubernetes@^12.1.1",
+    "@cdktf/provider-null@^11.0.1",
+  ],
+  peerDependencyOptions: { pinnedDevDependency: false },
+  bundledDeps: ["yaml@^2", "tinyglobby@^0.2"],
+  devDeps: [
+    "cdktf@0.21.0",
+    "cdktf-cli@0.21.0",
+    "constructs@10.4.2",
+    "@cdktf/provider-aws@21.22.1",
+    "@cdktf/provider-helm@12.1.2",
+    "@cdktf/provider-kubernetes@12.1.1",
+    "@cdktf/provider-null@11.0.1",
+    "@peculiar/x509@^1",
+    "@swc/core@^1",
+    "@swc/jest@^0.2",
+    "@types/jest@^29",
+    "ajv@^8",
+    "eslint@^9",
+    "eslint-plugin-prettier@^5",
+    "fast-check@^4",
+    "jest@^29",
+    "jsii-docgen@^10",
+    "tar@^7",
+    "tsx@^4",
+    "typescript-eslint@^8",
+  ],
+
+  prettier: true,
+  prettierOptions: { settings: { printWidth: 120 } },
+  // Both have a config file of their own, written by hand.
+  eslint: false,
+  jest: false,
+  docgen: false,
+  github: false,
+  release: false,
+  sampleCode: false,
+  depsUpgrade: false,
+  npmignoreEnabled: false,
+  gitignore: ["cdktf.out/", "*.tfstate", "*.tfstate.*", ".terraform/"],
+});
+
+project.addDevDeps("jsii-rosetta@5.9.72"); // Later versions need Node 22.
+project.defaultTask?.reset("tsx .projenrc.ts");
+project.deps.removeDependency("ts-node");
+
+project.package.addField("files", ["dist", "lib/**/chart/**", ".jsii"]);
+
+const scripts = {
+  start: "tsx test/start.ts",
+  test: "tsx test/run.ts",
+  "test:unit": "jest --selectProjects=unit",
+  "test:deploy": "jest --selectProjects=deploy --runInBand",
+  typecheck: "tsc --noEmit -p tsconfig.json",
+  lint: "eslint .",
+};
+for (const [name, command] of Object.entries(scripts)) project.package.setScript(name, command);
+
+project.synth();

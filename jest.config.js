@@ -1,0 +1,15 @@
+const shared = {
+  testEnvironment: "node",
+  roots: ["<rootDir>/test"],
+  transform: { "\\.ts$": ["@swc/jest", { jsc: { target: "es2022" } }] },
+  moduleNameMapper: { "^cdktf-eks-kit$": "<rootDir>/lib/index.ts" },
+};
+
+module.exports = {
+  // A deploy test runs Terraform many times. Jest reads this only here, not in a project.
+  testTimeout: 600_000,
+  projects: [
+    { ...shared, displayName: "unit", testMatch: ["**/*.test.ts"], testPathIgnorePatterns: ["<rootDir>/test/deploy/"] },
+    { ...shared, displayName: "deploy", testMatch: ["<rootDir>/test/deploy/**/*.test.ts"] },
+  ],
+};
