@@ -1,1 +1,10 @@
-export {};
+export * from "./auth";
+export * from "./certificates";
+export * from "./cluster";
+export * from "./ecr";
+export * from "./gmsa";
+export * from "./helmfile";
+export * from "./iam";
+export * from "./identity";
+export * from "./teleport";
+export * from "./terraform";

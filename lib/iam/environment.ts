@@ -1,0 +1,64 @@
+import { DataAwsCallerIdentity } from "@cdktf/provider-aws/lib/data-aws-caller-identity";
+import { DataAwsPartition } from "@cdktf/provider-aws/lib/data-aws-partition";
+import { DataAwsRegion } from "@cdktf/provider-aws/lib/data-aws-region";
+import type { AwsProvider } from "@cdktf/provider-aws/lib/provider";
+import { Construct, IConstruct } from "constructs";
+import { singleton, stackSingleton } from "../terraform/blocks";
+import { hcl } from "../terraform/expression";
+
+/** An ARN without the parts that the provider decides. */
+export interface ArnParts {
+  readonly service: string;
+  /** Such as `repository/images`. */
+  readonly resource: string;
+  /** Defaults to the provider's account. AWS's managed policies have `aws`. */
+  readonly account?: string;
+}
+
+export function formatArn(place: Pick<AwsEnvironment, "partition" | "region" | "accountId">, parts: ArnParts): string {
+  const region = parts.service === "iam" ? "" : place.region;
+  return `arn:${place.partition}:${parts.service}:${region}:${parts.account ?? place.accountId}:${parts.resource}`;
+}
+
+/** Where an AWS provider deploys to. Each data source is made when first asked for, once for a stack. */
+export class AwsEnvironment extends Construct {
+  public static of(scope: IConstruct, provider?: AwsProvider): AwsEnvironment {
+    const id = provider?.alias ? `EksKitAws-${provider.alias}` : "EksKitAws";
+    return stackSingleton(scope, id, (stack) => new AwsEnvironment(stack, id, provider));
+  }
+
+  private constructor(
+    scope: Construct,
+    id: string,
+    private readonly provider?: AwsProvider,
+  ) {
+    super(scope, id);
+  }
+
+  public get partition(): string {
+    return this.partitionData.partition;
+  }
+
+  public get dnsSuffix(): string {
+    return this.partitionData.dnsSuffix;
+  }
+
+  public get region(): string {
+    const data = singleton(this, "Region", (scope, id) => new DataAwsRegion(scope, id, { provider: this.provider }));
+    // Provider 5 has only `name`, which provider 6 deprecates for `region`.
+    return hcl`try(lookup(${data.fqn}, "region"), lookup(${data.fqn}, "name"))`;
+  }
+
+  public get accountId(): string {
+    return singleton(this, "Caller", (scope, id) => new DataAwsCallerIdentity(scope, id, { provider: this.provider }))
+      .accountId;
+  }
+
+  public arn(parts: ArnParts): string {
+    return formatArn(this, parts);
+  }
+
+  private get partitionData(): DataAwsPartition {
+    return singleton(this, "Partition", (scope, id) => new DataAwsPartition(scope, id, { provider: this.provider }));
+  }
+}

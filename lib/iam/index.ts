@@ -1,0 +1,2 @@
+export * from "./deployer-policy";
+export * from "./options";
