@@ -1,1 +1,2 @@
 export * from "./options";
+export * from "./remote-run-check";

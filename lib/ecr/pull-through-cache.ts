@@ -1,0 +1,178 @@
+import { DataAwsEcrPullThroughCacheRule } from "@cdktf/provider-aws/lib/data-aws-ecr-pull-through-cache-rule";
+import { EcrPullThroughCacheRule } from "@cdktf/provider-aws/lib/ecr-pull-through-cache-rule";
+import type { IamRolePolicy } from "@cdktf/provider-aws/lib/iam-role-policy";
+import { Token } from "cdktf";
+import { Construct } from "constructs";
+import { IImageMirror } from "../cluster/image-mirror";
+import { declareNeed } from "../iam/deployer-needs";
+import { AwsEnvironment } from "../iam/environment";
+import { AwsOptions } from "../iam/options";
+import { singleton } from "../terraform/blocks";
+import { check } from "../terraform/checks";
+import { fail } from "../terraform/errors";
+import { hcl, readyAfter } from "../terraform/expression";
+import { verbatim } from "../terraform/text";
+import { grant, PULL_ACTIONS } from "./grants";
+import { CACHE_PREFIX, CACHE_SECRET_ARN, REGISTRY_HOST } from "./names";
+import { EcrRepository } from "./repository";
+
+const DOCKER_HUB = "registry-1.docker.io";
+const NEEDS_CREDENTIALS = /^(registry-1\.docker\.io|ghcr\.io|registry\.gitlab\.com|.+\.azurecr\.io)$/;
+
+export interface EcrPullThroughCacheProps extends AwsOptions {
+  /** The registry to cache, as images name it: `quay.io`, `registry.k8s.io`, `docker.io`. It cannot be a token. */
+  readonly upstreamRegistry: string;
+
+  /** What the cached repositories' names start with, such as `quay`. An account has one rule for it in each region. */
+  readonly prefix: string;
+
+  /**
+   * Uses the rule that the account already has for this prefix, and adopts the repositories that it has made.
+   *
+   * @default false - the rule is created
+   */
+  readonly existingRule?: boolean;
+
+  /**
+   * A Secrets Manager secret with the login for the upstream, named `ecr-pullthroughcache/...`.
+   * Docker Hub, GitHub, GitLab and Azure need one.
+   *
+   * @default - anonymous pulls
+   */
+  readonly credentialArn?: string;
+
+  /**
+   * Lets destroy delete the cached images.
+   *
+   * @default - true, but false with `existingRule`, since others may pull the same images
+   */
+  readonly forceDelete?: boolean;
+}
+
+/** Serves a public registry's images from your account's ECR. Pass it to an add-on's `imageMirrors`. */
+export class EcrPullThroughCache extends Construct implements IImageMirror {
+  public readonly upstreamRegistry: string;
+  public readonly fqn: string;
+
+  /** The underlying resource, for overrides. There is none with `existingRule`. */
+  public readonly rule?: EcrPullThroughCacheRule;
+
+  private readonly upstreamUrl: string;
+  private readonly activeRule: EcrPullThroughCacheRule | DataAwsEcrPullThroughCacheRule;
+  private readonly grants: IamRolePolicy[] = [];
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: EcrPullThroughCacheProps,
+  ) {
+    super(scope, id);
+    if (Token.isUnresolved(props.upstreamRegistry)) {
+      fail(this, "upstreamRegistry is a token, but images are matched with it at synth. Write the host out.");
+    }
+    this.upstreamRegistry = check(this, "upstreamRegistry", props.upstreamRegistry, REGISTRY_HOST);
+    this.upstreamUrl = this.upstreamRegistry === "docker.io" ? DOCKER_HUB : this.upstreamRegistry;
+
+    this.rule = props.existingRule ? undefined : this.createRule();
+    this.activeRule = this.rule ?? this.findRule();
+    check(this, "prefix", props.prefix, CACHE_PREFIX, this.rule);
+    this.fqn = readyAfter(this, () => [
+      this.activeRule.id,
+      ...this.repositories.map(({ repositoryArn }) => repositoryArn),
+      ...this.grants.map((policy) => policy.id),
+    ]);
+  }
+
+  /** The repositories that `mirrorRepository` has made, for lifecycle rules and sharing. */
+  public get repositories(): EcrRepository[] {
+    return this.node.children.filter((child) => child instanceof EcrRepository);
+  }
+
+  public mirrorRepository(upstreamPath: string): string {
+    if (Token.isUnresolved(upstreamPath)) {
+      fail(this, "upstreamPath is a token, but it names a resource. Write the path out.");
+    }
+    const { prefix, existingRule, awsProvider } = this.props;
+    const isOfficialImage = this.upstreamUrl === DOCKER_HUB && !upstreamPath.includes("/");
+    const path = isOfficialImage ? `library/${upstreamPath}` : upstreamPath;
+    const make = (scope: Construct, id: string): EcrRepository =>
+      new EcrRepository(scope, id, {
+        awsProvider,
+        dependsOn: [this.activeRule],
+        name: `${prefix}/${path}`,
+        // The cache cannot refresh an immutable tag.
+        immutableTags: false,
+        forceDelete: this.props.forceDelete ?? !existingRule,
+        adoptExisting: existingRule,
+      });
+    return singleton(this, path, make).repositoryUrl;
+  }
+
+  /**
+   * Lets a role, such as the nodes', pull any image of the upstream through the cache, and so fill it.
+   *
+   * @param id names the grant's resource, so keep it fixed
+   */
+  public grantPull(id: string, roleName: string): IamRolePolicy {
+    const { awsProvider, prefix } = this.props;
+    const policy = grant(this, id, {
+      awsProvider,
+      dependsOn: [this.activeRule],
+      kind: "Pull",
+      roleName,
+      actions: [...PULL_ACTIONS, "ecr:BatchImportUpstreamImage", "ecr:CreateRepository"],
+      resourceArn: AwsEnvironment.of(this, awsProvider).arn({ service: "ecr", resource: `repository/${prefix}/*` }),
+    });
+    this.grants.push(policy);
+    return policy;
+  }
+
+  private createRule(): EcrPullThroughCacheRule {
+    const { awsProvider, credentialArn } = this.props;
+    const rule = new EcrPullThroughCacheRule(this, "Rule", {
+      provider: awsProvider,
+      dependsOn: this.props.dependsOn,
+      ecrRepositoryPrefix: this.props.prefix,
+      upstreamRegistryUrl: this.upstreamUrl,
+      credentialArn,
+    });
+    this.needOnRules(["ecr:CreatePullThroughCacheRule", "ecr:DeletePullThroughCacheRule"]);
+
+    if (credentialArn !== undefined) {
+      check(this, "credentialArn", credentialArn, CACHE_SECRET_ARN, rule);
+      this.needOnRules(["ecr:UpdatePullThroughCacheRule"]);
+      declareNeed(this, { awsProvider, actions: ["secretsmanager:GetSecretValue"], resources: [credentialArn] });
+      declareNeed(this, {
+        awsProvider,
+        actions: ["iam:CreateServiceLinkedRole"],
+        resources: [{ service: "iam", resource: "role/aws-service-role/pullthroughcache.ecr.amazonaws.com/*" }],
+      });
+    } else if (NEEDS_CREDENTIALS.test(this.upstreamUrl)) {
+      fail(this, `ECR pulls from upstreamRegistry "${this.upstreamRegistry}" only with a login. Set credentialArn.`);
+    }
+    return rule;
+  }
+
+  private findRule(): DataAwsEcrPullThroughCacheRule {
+    const { awsProvider, prefix, credentialArn } = this.props;
+    if (credentialArn !== undefined) fail(this, "credentialArn cannot change an existingRule. Remove one of the two.");
+    const problem = `the rule for prefix "${prefix}" caches ${hcl`self.upstream_registry_url`}, not ${this.upstreamUrl}. Choose another prefix.`;
+    const postcondition = {
+      condition: hcl`self.upstream_registry_url == ${this.upstreamUrl}`,
+      errorMessage: verbatim(`${this.node.path}: ${problem}`),
+    };
+    this.needOnRules([]);
+    return new DataAwsEcrPullThroughCacheRule(this, "Rule", {
+      provider: awsProvider,
+      dependsOn: this.props.dependsOn,
+      ecrRepositoryPrefix: prefix,
+      lifecycle: { postcondition: [postcondition] },
+    });
+  }
+
+  /** IAM cannot scope these actions to one rule. */
+  private needOnRules(changes: string[]): void {
+    const actions = ["ecr:DescribePullThroughCacheRules", ...changes];
+    declareNeed(this, { awsProvider: this.props.awsProvider, actions, resources: ["*"] });
+  }
+}

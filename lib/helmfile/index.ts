@@ -1,0 +1,2 @@
+export * from "./release-set";
+export * from "./release-set-props";

@@ -1,0 +1,40 @@
+import { relative } from "node:path";
+import { InputError } from "../terraform/errors";
+
+export interface Location {
+  readonly file: string;
+  readonly line?: number;
+}
+
+/**
+ * Something in a helmfile that is wrong, or that Terraform cannot honour.
+ *
+ * The readers keep one in place of the value that it spoils and throw it when that value is used,
+ * so a release that is not selected costs no error.
+ */
+export class HelmfileProblem extends InputError {
+  constructor(
+    readonly at: Location | undefined,
+    detail: string,
+  ) {
+    super(at ? `${describeLocation(at)}: ${detail}` : detail);
+  }
+}
+
+export function describeLocation({ file, line }: Location): string {
+  return line === undefined ? describePath(file) : `${describePath(file)}:${line}`;
+}
+
+export function describePath(path: string): string {
+  return relative(process.cwd(), path) || ".";
+}
+
+/** Runs `action`, and returns its problem instead of throwing it. */
+export function attempt<T>(action: () => T): T | HelmfileProblem {
+  try {
+    return action();
+  } catch (error) {
+    if (error instanceof HelmfileProblem) return error;
+    throw error;
+  }
+}

@@ -1,0 +1,112 @@
+import { dirname, resolve } from "node:path";
+import { Annotations, ITerraformDependable, Token } from "cdktf";
+import { Construct } from "constructs";
+import { checkConnection } from "../cluster/connection-base";
+import { HelmChart } from "../cluster/helm-chart";
+import { Block } from "../terraform/blocks";
+import { check, Rule } from "../terraform/checks";
+import { fail, onBehalfOf } from "../terraform/errors";
+import { readyAfter } from "../terraform/expression";
+import { verbatim } from "../terraform/text";
+import { PlannedRelease, planReleases } from "./plan";
+import { HelmfileReleaseSetProps } from "./release-set-props";
+
+const RELEASE_ID: Rule = {
+  pattern: /^[a-z0-9-]+\/[a-z0-9.-]+$/,
+  problem: 'does not name a release. Write namespace/name, such as "default/web".',
+};
+
+/** Installs the releases of a helmfile through the Helm provider, with neither helmfile nor helm. */
+export class HelmfileReleaseSet extends Construct implements ITerraformDependable {
+  /** The selected releases, by `namespace/name`. */
+  public readonly releases: Record<string, HelmChart> = {};
+  public readonly fqn: string;
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: HelmfileReleaseSetProps,
+  ) {
+    super(scope, id);
+    checkConnection(this, props.cluster);
+    this.checkKnownAtSynth();
+    new Set(props.unmanagedReleases).forEach((releaseId) => this.forget(releaseId));
+
+    const projectFile: string | undefined = this.node.tryGetContext("cdktfJsonPath");
+    const file = resolve(projectFile ? dirname(projectFile) : "", props.file);
+    const { stages, warnings } = onBehalfOf(this, () => planReleases({ ...props, file }, process.env));
+    for (const warning of warnings) Annotations.of(this).addWarning(warning);
+
+    let before = props.dependsOn ?? [];
+    for (const [index, stage] of stages.entries()) {
+      const charts = stage.map((release) => this.install(release, before));
+      // One local stands for the whole stage, so that the next does not list each of its releases.
+      if (index < stages.length - 1) before = [{ fqn: whenInstalled(new Construct(this, `Stage${index}`), charts) }];
+    }
+    this.fqn = whenInstalled(this, Object.values(this.releases));
+  }
+
+  private checkKnownAtSynth(): void {
+    if (!this.props.file) fail(this, "file is missing. Give the helmfile's path.");
+    for (const prop of ["file", "selectors", "environment", "namespace", "unmanagedReleases"] as const) {
+      const value = this.props[prop];
+      if ([value, ...[value].flat()].some((item) => Token.isUnresolved(item))) {
+        fail(this, `${prop} holds a token, but it decides at synth which releases there are. Write it out.`);
+      }
+    }
+  }
+
+  private install(planned: PlannedRelease, before: ITerraformDependable[]): HelmChart {
+    const { cluster, adoptExisting } = this.props;
+    const { createNamespace, wait, timeoutSeconds, atomic, attributes } = planned.options;
+    if (atomic && adoptExisting) {
+      Annotations.of(this).addWarning(
+        `${planned.id} is not atomic while adoptExisting is set, since undoing an install deletes what it adopted.`,
+      );
+    }
+
+    const chart = new HelmChart(this, childId(planned.id), {
+      cluster,
+      dependsOn: [...before, ...planned.needs.map((need) => this.releases[need])],
+      name: planned.name,
+      namespace: planned.namespace,
+      chart: planned.chart.source,
+      values: Object.keys(planned.values).length > 0 ? planned.values : undefined,
+      adoptExisting,
+      createNamespace,
+      wait,
+      timeoutSeconds,
+      atomic,
+    });
+    const { login } = planned.chart;
+    const overrides = {
+      ...attributes,
+      set: planned.integers.length > 0 ? planned.integers : undefined,
+      repository_username: login?.username,
+      repository_password: login?.password,
+      pass_credentials: login?.passCredentials,
+    };
+    for (const [attribute, value] of Object.entries(overrides)) {
+      if (value !== undefined) chart.release.addOverride(attribute, verbatim(value));
+    }
+    this.releases[planned.id] = chart;
+    return chart;
+  }
+
+  private forget(releaseId: string): void {
+    check(this, "unmanagedReleases", releaseId, RELEASE_ID);
+    // This block takes the path that the release's resource would have, and so learns its name.
+    new Block(new Construct(this, childId(releaseId)), "Release", (name) => ({
+      removed: [{ from: `helm_release.${name}`, lifecycle: { destroy: false } }],
+    }));
+  }
+}
+
+/** Neither a namespace nor a release's name can hold an underscore. */
+function childId(releaseId: string): string {
+  return releaseId.replace("/", "_");
+}
+
+function whenInstalled(scope: Construct, charts: HelmChart[]): string {
+  return readyAfter(scope, () => charts.map(({ release }) => release.id));
+}
