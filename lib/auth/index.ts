@@ -1,1 +1,2 @@
-export {};
+export * from "./eks-auth-map";
+export * from "./mappings";

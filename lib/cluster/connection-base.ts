@@ -14,6 +14,9 @@ export interface IEksConnection extends IConstruct, ITerraformDependable {
   /** The cluster's name in EKS. */
   readonly clusterName: string;
 
+  /** False only for a connection made by `fromProviders` without a name, which cannot call the EKS API. */
+  readonly hasClusterName: boolean;
+
   /** Pass it as the `provider` of your own Kubernetes resources. */
   readonly kubernetesProvider: KubernetesProvider;
 
@@ -55,6 +58,10 @@ export abstract class EksConnectionBase extends Construct implements IEksConnect
     // own dependencies, it would be deferred by any change to them.
     this.reachable = marker(this, "Reachable", { dependsOn: options.dependsOn });
     this.ready = marker(this, "Ready", { triggers: { reachable: this.reachable.id } });
+  }
+
+  public get hasClusterName(): boolean {
+    return true;
   }
 
   public get fqn(): string {

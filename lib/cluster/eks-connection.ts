@@ -56,7 +56,7 @@ function apiServerOf(connection: EksConnection, { endpoint, certificateAuthority
     );
   }
   // No depends_on here: while the host is unknown, the Helm provider drops every release from the state.
-  const description = describeCluster(connection, connection);
+  const description = describeCluster(connection, []);
   return { endpoint: description.endpoint, certificateAuthorityData: description.certificateAuthority.get(0).data };
 }
 
@@ -90,6 +90,10 @@ class ProvidersConnection extends EksConnectionBase {
     this.helmProvider = props.helmProvider;
     if (props.clusterName !== undefined) this.name = check(this, "clusterName", props.clusterName, CLUSTER_NAME);
     requireVersion(this, false);
+  }
+
+  public get hasClusterName(): boolean {
+    return this.name !== undefined;
   }
 
   public get clusterName(): string {

@@ -15,18 +15,18 @@ export function checkReleasesReadable(
   scope: Construct,
   cluster: IEksConnection,
   namespace: string,
-  gate: ITerraformDependable = cluster,
+  gates?: ITerraformDependable[],
 ): void {
   const read = (parent: Construct, id: string): DataKubernetesSecretV1 =>
     new DataKubernetesSecretV1(parent, id, {
       provider: cluster.kubernetesProvider,
-      dependsOn: [gate],
+      dependsOn: gates ?? [cluster],
       metadata: {
         name: "cdktf-eks-kit-read-check",
         // A direct reference to a resource would defer the read whenever that resource changes.
         namespace: Token.isUnresolved(namespace) ? local(parent, "Namespace", namespace) : namespace,
       },
     });
-  if (gate === cluster && !Token.isUnresolved(namespace)) singleton(cluster, `ReadCheck-${namespace}`, read);
+  if (!gates && !Token.isUnresolved(namespace)) singleton(cluster, `ReadCheck-${namespace}`, read);
   else read(scope, "ReadCheck");
 }

@@ -29,6 +29,11 @@ export function revealed(value: unknown): string {
   return hcl`nonsensitive(sensitive(${value}))`;
 }
 
+/** Terraform's `replace` with a pattern, which it takes between slashes. */
+export function replaced(value: string, pattern: RegExp, replacement: string): string {
+  return hcl`replace(${value}, ${`/${re2(pattern)}/`}, ${replacement})`;
+}
+
 /**
  * The `fqn` of a construct that is ready once several resources are.
  *
@@ -64,7 +69,7 @@ class Expression implements IResolvable {
 
 function render(value: unknown, context: IResolveContext): string {
   if (value === undefined || value === null) return "null";
-  if (value instanceof RegExp) return `"${escape((value.flags && `(?${value.flags})`) + value.source)}"`;
+  if (value instanceof RegExp) return `"${escape(re2(value))}"`;
   if (typeof value === "string") return renderString(value, context);
   if (Token.isUnresolved(value)) return renderToken(Tokenization.reverse(value)[0], context);
   if (Array.isArray(value)) return `[${value.map((item) => render(item, context)).join(", ")}]`;
@@ -73,6 +78,10 @@ function render(value: unknown, context: IResolveContext): string {
     .filter(([, item]) => item !== undefined)
     .map(([key, item]) => `${renderKey(key, context)} = ${render(item, context)}`);
   return `{${members.join(", ")}}`;
+}
+
+function re2(pattern: RegExp): string {
+  return (pattern.flags && `(?${pattern.flags})`) + pattern.source;
 }
 
 function renderKey(key: string, context: IResolveContext): string {

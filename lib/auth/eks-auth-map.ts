@@ -1,0 +1,216 @@
+import type { EksAccessEntry } from "@cdktf/provider-aws/lib/eks-access-entry";
+import type { Release } from "@cdktf/provider-helm/lib/release";
+import { ITerraformDependable, Token } from "cdktf";
+import { Construct } from "constructs";
+import { checkConnection, ClusterOptions, IEksConnection } from "../cluster/connection-base";
+import { DNS_LABEL } from "../cluster/names";
+import { ACCOUNT_ID } from "../iam/names";
+import { check, Rule } from "../terraform/checks";
+import { fail, onBehalfOf } from "../terraform/errors";
+import { KEEP_IN_CONFIG_MAP } from "./access-entry-form";
+import { AccessEntryWriter } from "./access-entry-writer";
+import { ConfigMapWriter } from "./config-map-writer";
+import { AuthMode, IdentityMapping, NodeRoleMapping } from "./mappings";
+import { modeGate } from "./mode-check";
+import { identityPrincipal, nodePrincipal, Principal, principalId } from "./principal";
+
+export interface EksAuthMapProps extends ClusterOptions {
+  /**
+   * YAML to merge in: the output of terraform-aws-eks, a dump of aws-auth, its `data`, or a list of entries.
+   *
+   * It goes only to the ConfigMap, never to access entries.
+   *
+   * @default - none
+   */
+  readonly moduleYaml?: string[];
+
+  /**
+   * IAM roles for people and pipelines.
+   *
+   * @default - none
+   */
+  readonly roles?: IdentityMapping[];
+
+  /**
+   * IAM users.
+   *
+   * @default - none
+   */
+  readonly users?: IdentityMapping[];
+
+  /**
+   * Accounts whose every principal may sign in, under its ARN and with no groups. Only aws-auth can hold them.
+   *
+   * @default - none
+   */
+  readonly accounts?: string[];
+
+  /**
+   * IAM roles of nodes.
+   *
+   * @default - none
+   */
+  readonly nodeRoles?: NodeRoleMapping[];
+
+  /**
+   * Whether to write aws-auth, access entries or both.
+   *
+   * @default AuthMode.CONFIG_MAP
+   */
+  readonly mode?: AuthMode;
+
+  /**
+   * The name under which these entries are claimed. Each map that writes to one cluster needs its own.
+   *
+   * @default "default"
+   */
+  readonly owner?: string;
+
+  /**
+   * Removes a node entry from aws-auth once this map stops declaring it, which drops those nodes.
+   *
+   * @default false - node entries stay
+   */
+  readonly pruneNodeRoles?: boolean;
+}
+
+const OWNER: Rule = {
+  pattern: DNS_LABEL.pattern,
+  maxLength: 40,
+  problem: "cannot name a release. Use up to 40 lowercase letters, digits and inner hyphens.",
+};
+
+const mapsByConnection = new WeakMap<IEksConnection, Map<string, EksAuthMap>>();
+
+/** Says who may use a cluster, and leaves alone what EKS and other tools wrote. All else on the connection waits for it. */
+export class EksAuthMap extends Construct implements ITerraformDependable {
+  /** The release whose chart writes aws-auth. */
+  public readonly release: Release;
+
+  private readonly mode: AuthMode;
+  private readonly configMap: ConfigMapWriter;
+  private readonly entryWriter?: AccessEntryWriter;
+  private readonly counts = { roles: 0, users: 0, nodeRoles: 0, accounts: 0 };
+  /** For each principal, the first mapping that gave it a username. */
+  private readonly named = new Map<string, Principal>();
+
+  constructor(scope: Construct, id: string, props: EksAuthMapProps) {
+    super(scope, id);
+    const cluster = checkConnection(this, props.cluster);
+    const { owner = "default", mode = AuthMode.CONFIG_MAP } = props;
+    if (!Object.hasOwn(AuthMode, mode))
+      fail(this, `mode "${mode}" is unknown. Use one of ${Object.keys(AuthMode).join(", ")}.`);
+    this.mode = mode;
+    const earlierMaps = this.register(cluster, owner);
+
+    const gate = modeGate(this, cluster, mode, [cluster.reachable, ...(props.dependsOn ?? [])]);
+    if (mode !== AuthMode.CONFIG_MAP) this.entryWriter = new AccessEntryWriter(this, cluster, [gate]);
+    // In API mode the writer stays, with nothing to declare. An entry left in aws-auth would
+    // come back to life when its access entry is removed.
+    this.configMap = new ConfigMapWriter(this, {
+      cluster,
+      owner,
+      pruneNodeRoles: mode !== AuthMode.API && (props.pruneNodeRoles ?? false),
+      dependsOn: [this.entryWriter ?? [], gate, earlierMaps].flat(),
+    });
+    this.release = this.configMap.release;
+    cluster.addAccessDependency(this.release);
+
+    for (const yaml of props.moduleYaml ?? []) this.addModuleYaml(yaml);
+    for (const role of props.roles ?? []) this.addRole(role);
+    for (const user of props.users ?? []) this.addUser(user);
+    for (const account of props.accounts ?? []) this.addAccount(account);
+    for (const role of props.nodeRoles ?? []) this.addNodeRole(role);
+  }
+
+  public get fqn(): string {
+    return this.release.fqn;
+  }
+
+  /** The access entries so far, for overrides. */
+  public get accessEntries(): EksAccessEntry[] {
+    return this.entryWriter?.entries ?? [];
+  }
+
+  /** Maps an IAM role. If it is mapped already, the groups unite. */
+  public addRole(role: IdentityMapping): void {
+    this.add(() => identityPrincipal(this.nextSource("roles"), "mapRoles", role));
+  }
+
+  /** Maps an IAM user. If it is mapped already, the groups unite. */
+  public addUser(user: IdentityMapping): void {
+    this.add(() => identityPrincipal(this.nextSource("users"), "mapUsers", user));
+  }
+
+  /** Lets nodes with this role join. */
+  public addNodeRole(role: NodeRoleMapping): void {
+    this.add(() => nodePrincipal(this.nextSource("nodeRoles"), role));
+  }
+
+  /** Lets every principal of an account sign in. */
+  public addAccount(accountId: string): void {
+    const source = this.nextSource("accounts");
+    if (this.entryWriter)
+      fail(this, `${source} "${accountId}" is an account, which has no access-entry form. ${KEEP_IN_CONFIG_MAP}`);
+    if (!Token.isUnresolved([accountId])) check(this, source, accountId, ACCOUNT_ID);
+    this.configMap.addAccount(accountId);
+  }
+
+  /** Merges in YAML of any form that `moduleYaml` takes. */
+  public addModuleYaml(yaml: string): void {
+    if (this.mode === AuthMode.API) {
+      fail(
+        this,
+        "moduleYaml only goes to aws-auth, which mode API does not fill. Remove it, and list self-managed node roles in nodeRoles.",
+      );
+    }
+    this.configMap.addModuleYaml(yaml);
+  }
+
+  private add(make: () => Principal): void {
+    const principal = onBehalfOf(this, make);
+    if (principal.accessPolicies?.length && !this.entryWriter) {
+      fail(
+        this,
+        `${principal.source}.accessPolicies needs an access entry, which mode CONFIG_MAP does not make. Set mode, or use groups.`,
+      );
+    }
+    this.checkUsername(principal);
+    this.entryWriter?.add(principal);
+    if (this.mode !== AuthMode.API) this.configMap.add(principal);
+  }
+
+  private checkUsername(principal: Principal): void {
+    if (principal.username === undefined) return;
+    const first = this.named.get(principalId(principal.arn)) ?? principal;
+    this.named.set(principalId(principal.arn), first);
+    // Terraform compares tokens for aws-auth. An access entry takes its username here.
+    const comparable = this.entryWriter || ![first.username, principal.username].some(Token.isUnresolved);
+    if (comparable && first.username !== principal.username) {
+      fail(
+        this,
+        `${first.source} and ${principal.source} give "${principal.arn}" the usernames "${first.username}" and "${principal.username}". Keep one.`,
+      );
+    }
+  }
+
+  private nextSource(prop: keyof typeof this.counts): string {
+    return `${prop}[${this.counts[prop]++}]`;
+  }
+
+  /** Returns the connection's other maps. This one applies after them, since two at once would race. */
+  private register(cluster: IEksConnection, owner: string): EksAuthMap[] {
+    if (Token.isUnresolved(owner))
+      fail(this, "owner is a token, but it is stored in the cluster and must not change. Write it out.");
+    check(this, "owner", owner, OWNER);
+    const maps = mapsByConnection.get(cluster) ?? new Map<string, EksAuthMap>();
+    const twin = maps.get(owner);
+    if (twin)
+      fail(
+        this,
+        `owner "${owner}" is already used by ${twin.node.path} on this connection. Add to that map, or set another owner.`,
+      );
+    mapsByConnection.set(cluster, new Map([...maps, [owner, this]]));
+    return [...maps.values()];
+  }
+}

@@ -1,0 +1,25 @@
+import { ITerraformDependable } from "cdktf";
+import { Construct } from "constructs";
+import { IEksConnection } from "../cluster/connection-base";
+import { describeCluster } from "../cluster/describe-cluster";
+import { precondition } from "../terraform/checks";
+import { hcl } from "../terraform/expression";
+import { marker } from "../terraform/marker";
+import { AuthMode } from "./mappings";
+
+/** A gate that stays shut if the cluster would ignore what this mode writes. */
+export function modeGate(
+  scope: Construct,
+  cluster: IEksConnection,
+  mode: AuthMode,
+  dependsOn: ITerraformDependable[],
+): ITerraformDependable {
+  const gate = marker(scope, "Mode", { dependsOn });
+  if (cluster.hasClusterName) {
+    const actual = hcl`try(${describeCluster(cluster).fqn}.access_config[0].authentication_mode, "CONFIG_MAP")`;
+    const ignored = hcl`${actual} == "API" ? "aws-auth" : "access entries"`;
+    const message = `mode is ${mode}, but the cluster's authentication mode is ${actual}, which ignores ${ignored}. Set mode to ${actual}, or first deploy a change of the cluster's mode.`;
+    precondition(scope, gate, hcl`contains(${[mode, AuthMode.API_AND_CONFIG_MAP]}, ${actual})`, message);
+  }
+  return gate;
+}
