@@ -2,7 +2,7 @@ import { Token } from "cdktf";
 import { IConstruct } from "constructs";
 import { check, checkInteger, Rule } from "../terraform/checks";
 import { fail } from "../terraform/errors";
-import { LifecycleRule } from "./lifecycle-rule";
+import { EcrLifecycleRule } from "./lifecycle-rule";
 
 const MAX_RULES = 50;
 
@@ -17,7 +17,11 @@ const TAG_PATTERN: Rule = {
 };
 
 /** Refuses a rule that ECR would refuse, alone or after `earlier`. */
-export function checkLifecycleRule(scope: IConstruct, rule: LifecycleRule, earlier: readonly LifecycleRule[]): void {
+export function checkLifecycleRule(
+  scope: IConstruct,
+  rule: EcrLifecycleRule,
+  earlier: readonly EcrLifecycleRule[],
+): void {
   const prop = `lifecycleRules[${earlier.length}]`;
   if (earlier.length === MAX_RULES) fail(scope, `${prop} is one too many. ECR takes ${MAX_RULES} rules.`);
 
@@ -39,8 +43,8 @@ export function checkLifecycleRule(scope: IConstruct, rule: LifecycleRule, earli
 }
 
 /** The policy in ECR's terms. Rules keep their order, except that one for every image comes last, as ECR demands. */
-export function lifecyclePolicy(rules: readonly LifecycleRule[]): Record<string, unknown> {
-  const isForAll = (rule: LifecycleRule): boolean => tagStatus(rule) === "any";
+export function lifecyclePolicy(rules: readonly EcrLifecycleRule[]): Record<string, unknown> {
+  const isForAll = (rule: EcrLifecycleRule): boolean => tagStatus(rule) === "any";
   const ordered = [...rules.filter((rule) => !isForAll(rule)), ...rules.filter(isForAll)];
   return {
     rules: ordered.map((rule, index) => ({
@@ -65,11 +69,11 @@ function checkTags(scope: IConstruct, prop: string, tags: string[] | undefined, 
   tags.forEach((tag, index) => check(scope, `${prop}[${index}]`, tag, rule));
 }
 
-function tagStatus({ tagPrefixes, tagPatterns, untagged }: LifecycleRule): string {
+function tagStatus({ tagPrefixes, tagPatterns, untagged }: EcrLifecycleRule): string {
   if (tagPrefixes ?? tagPatterns) return "tagged";
   return untagged ? "untagged" : "any";
 }
 
-function selectionKey(rule: LifecycleRule): string {
+function selectionKey(rule: EcrLifecycleRule): string {
   return JSON.stringify([tagStatus(rule), ...[rule.tagPrefixes, rule.tagPatterns].map((tags) => tags?.slice().sort())]);
 }

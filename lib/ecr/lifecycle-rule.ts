@@ -4,7 +4,7 @@
  *
  * An image that one rule selects is never expired by a later rule.
  */
-export interface LifecycleRule {
+export interface EcrLifecycleRule {
   /**
    * Selects images that have a tag for each of these prefixes. For "either prefix", add a rule for each.
    *

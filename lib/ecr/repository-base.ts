@@ -35,8 +35,12 @@ export abstract class EcrRepositoryBase extends Construct implements IEcrReposit
   public abstract readonly repositoryUrl: string;
   public abstract readonly fqn: string;
 
-  /** Everything that "ready" waits for, as one attribute of each resource. */
-  protected readonly parts: string[] = [];
+  /**
+   * Everything that "ready" waits for, as one attribute of each resource.
+   *
+   * @internal
+   */
+  protected readonly _parts: string[] = [];
 
   protected constructor(
     scope: Construct,
@@ -57,7 +61,7 @@ export abstract class EcrRepositoryBase extends Construct implements IEcrReposit
   private addGrant(id: string, roleName: string, kind: "Pull" | "Push", actions: string[]): IamRolePolicy {
     const { awsProvider } = this.options;
     const policy = grant(this, id, { awsProvider, kind, roleName, actions, resourceArn: this.repositoryArn });
-    this.parts.push(policy.id);
+    this._parts.push(policy.id);
     return policy;
   }
 }

@@ -1,5 +1,5 @@
 import { AwsOptions } from "../iam/options";
-import { LifecycleRule } from "./lifecycle-rule";
+import { EcrLifecycleRule } from "./lifecycle-rule";
 
 export interface EcrRepositoryProps extends AwsOptions {
   /** The repository's name, such as `team/app`. Changing it makes a new, empty repository. */
@@ -31,7 +31,7 @@ export interface EcrRepositoryProps extends AwsOptions {
    *
    * @default - none do; an adopted repository keeps its own rules
    */
-  readonly lifecycleRules?: LifecycleRule[];
+  readonly lifecycleRules?: EcrLifecycleRule[];
 
   /**
    * Lets destroy delete the repository together with its images.

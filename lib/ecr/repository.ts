@@ -16,7 +16,7 @@ import { verbatim } from "../terraform/text";
 import { adoptIfPresent } from "./adoption";
 import { PULL_ACTIONS } from "./grants";
 import { checkLifecycleRule, lifecyclePolicy } from "./lifecycle-policy";
-import { LifecycleRule } from "./lifecycle-rule";
+import { EcrLifecycleRule } from "./lifecycle-rule";
 import { KMS_KEY_ARN, ORGANIZATION_ID, REPOSITORY_NAME } from "./names";
 import { EcrRepositoryBase, IEcrRepository } from "./repository-base";
 import { EcrRepositoryProps } from "./repository-props";
@@ -40,7 +40,7 @@ export class EcrRepository extends EcrRepositoryBase {
   public readonly repositoryUrl: string;
   public readonly fqn: string;
 
-  private readonly rules: LifecycleRule[] = [];
+  private readonly rules: EcrLifecycleRule[] = [];
   private readonly accountIds = new Set<string>();
   private readonly organizationIds = new Set<string>();
 
@@ -70,8 +70,8 @@ export class EcrRepository extends EcrRepositoryBase {
     this.repositoryName = this.repository.name;
     this.repositoryArn = this.repository.arn;
     this.repositoryUrl = this.repository.repositoryUrl;
-    this.parts.push(this.repository.id);
-    this.fqn = readyAfter(this, () => this.parts);
+    this._parts.push(this.repository.id);
+    this.fqn = readyAfter(this, () => this._parts);
 
     this.need([
       ...["ecr:CreateRepository", "ecr:DeleteRepository", "ecr:DescribeRepositories"],
@@ -99,7 +99,7 @@ export class EcrRepository extends EcrRepositoryBase {
   }
 
   /** Adds a rule after the earlier ones. A rule for every image always goes last. */
-  public addLifecycleRule(rule: LifecycleRule): void {
+  public addLifecycleRule(rule: EcrLifecycleRule): void {
     checkLifecycleRule(this, rule, this.rules);
     this.rules.push(rule);
     if (this.lifecyclePolicy) return;
@@ -109,7 +109,7 @@ export class EcrRepository extends EcrRepositoryBase {
       repository: this.repositoryName,
       policy: hcl`jsonencode(${Lazy.anyValue({ produce: () => lifecyclePolicy(this.rules) })})`,
     });
-    this.parts.push(policy.id);
+    this._parts.push(policy.id);
     this.need(["ecr:PutLifecyclePolicy"]);
   }
 
@@ -131,7 +131,7 @@ export class EcrRepository extends EcrRepositoryBase {
         repository: this.repositoryName,
         policy: policyDocument(() => sharingStatements(partition, [...this.accountIds], [...this.organizationIds])),
       });
-      this.parts.push(policy.id);
+      this._parts.push(policy.id);
       this.need(["ecr:SetRepositoryPolicy"]);
       return policy;
     });
@@ -175,8 +175,8 @@ class ExistingRepository extends EcrRepositoryBase {
     this.repositoryName = repository.name;
     this.repositoryArn = repository.arn;
     this.repositoryUrl = repository.repositoryUrl;
-    this.parts.push(repository.id);
-    this.fqn = readyAfter(this, () => this.parts);
+    this._parts.push(repository.id);
+    this.fqn = readyAfter(this, () => this._parts);
     needOnRepository(
       this,
       name,

@@ -1,7 +1,7 @@
 import { isAlias, isMap, isScalar, LineCounter, parseAllDocuments, ParsedNode, Scalar, YAMLMap } from "yaml";
 import { LIMITS } from "./limits";
 import { HelmfileProblem, Location } from "./problem";
-import { SourceText } from "./source-text";
+import { countLineBreaks, SourceText } from "./source-text";
 import { FALSE_WORDS, TRUE_WORDS, YamlContent, YamlNode, YamlScalar } from "./yaml-node";
 
 /**
@@ -9,6 +9,9 @@ import { FALSE_WORDS, TRUE_WORDS, YamlContent, YamlNode, YamlScalar } from "./ya
  * and a repeated key wins. helmfile reads the rest, where they are words and a repeat is an error.
  */
 export type Dialect = "helm" | "helmfile";
+
+/** As indentation or after a key, where text pasted from a web page has it. */
+const NO_BREAK_SPACE = /^[ -]*(?:[\w./-]+:)?\u00A0/m;
 
 /** Parses every document that is not empty. */
 export function parseYaml(source: SourceText, dialect: Dialect): YamlNode[] {
@@ -28,9 +31,15 @@ export function parseYaml(source: SourceText, dialect: Dialect): YamlNode[] {
 }
 
 function syntaxProblem(source: SourceText, at: Required<Location>, reason: string): HelmfileProblem {
+  const pasted = source.text.search(NO_BREAK_SPACE);
+  if (pasted >= 0) return noBreakSpace(source.locate(countLineBreaks(source.text.slice(0, pasted)) + 1));
   // A template that could not be rendered just above is the likelier cause.
   const template = source.problems.filter((problem) => (problem.at?.line ?? 0) <= at.line + 1).pop();
   return template ?? new HelmfileProblem(at, `this is not valid YAML: ${reason}.`);
+}
+
+function noBreakSpace(at: Location): HelmfileProblem {
+  return new HelmfileProblem(at, "this line has a no-break space, which YAML takes for a letter. Type a plain space.");
 }
 
 function tooDeep(at: Location): HelmfileProblem {
@@ -97,6 +106,7 @@ class TreeBuilder {
   }
 
   private scalar(parsed: Scalar.Parsed, at: Location): YamlNode {
+    if (parsed.type === Scalar.PLAIN && NO_BREAK_SPACE.test(parsed.source)) throw noBreakSpace(at);
     const text = this.source.restore(parsed.source);
     if (text instanceof HelmfileProblem || text !== parsed.source) return new YamlNode(at, text);
     if (parsed.tag?.endsWith(":binary")) return new YamlNode(at, Buffer.from(text, "base64").toString());

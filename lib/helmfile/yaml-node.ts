@@ -25,7 +25,8 @@ export class YamlNode {
       return new YamlNode(at, new Map(entries.map(([key, item]) => [key, YamlNode.from(item, at)])));
     }
     // A token for a list or a map is never merged into, and only the encoder looks inside it.
-    return new YamlNode(at, (value ?? null) as YamlScalar);
+    const scalar: unknown = Array.isArray(value) ? Token.asAny(value) : (value ?? null);
+    return new YamlNode(at, scalar as YamlScalar);
   }
 
   constructor(

@@ -1,0 +1,124 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
+import { Release } from "@cdktf/provider-helm/lib/release";
+import { TerraformStack, TerraformVariable } from "cdktf";
+import { EksConnection, HelmfileReleaseSet, HelmfileReleaseSetProps } from "../../lib";
+import { write } from "../helmfile/project";
+import { secretData, useSandbox, Workspace } from "../sandbox";
+
+const sandbox = useSandbox();
+
+/** The revisions that Helm has stored for a release. */
+async function revisionsOf(namespace: string, name: string): Promise<string[]> {
+  return (await sandbox.cluster.kube.list("v1/Secret", namespace))
+    .filter(({ metadata }) => metadata.labels?.owner === "helm" && metadata.labels.name === name)
+    .map(({ metadata }) => `${metadata.labels.version} ${metadata.labels.status}`);
+}
+
+test("the two-workspaces example installs the selected releases through a kubeconfig in remote state", async () => {
+  const { kube } = sandbox.cluster;
+  const apiKey = 'se"cret, ${x}\n{{ y }}';
+  const synth = (workspace: Workspace, stack: string) =>
+    workspace.synthApp("examples/two-workspaces/main.ts", { CLUSTER_NAME: "sandbox" }, stack);
+  const [cluster, apps] = await Promise.all([
+    synth(sandbox.workspace(), "cluster"),
+    synth(sandbox.workspace({ env: { TF_VAR_api_key: apiKey } }), "apps"),
+  ]);
+  // The sandbox keeps a state in a file, where Terraform Cloud would serve it.
+  const ClusterState = { backend: "local", config: { path: cluster.stateFile } };
+  const override = JSON.stringify({ data: { terraform_remote_state: { ClusterState } } });
+  writeFileSync(join(apps.folder, "state_override.tf.json"), override);
+
+  await cluster.remoteRun();
+  await apps.remoteRun();
+
+  expect(cluster.outputs().kubeconfig).toContain("command: aws-iam-authenticator");
+  const deployments = await kube.list("apps/v1/Deployment", "example");
+  expect(
+    deployments.map(({ metadata, spec }) => [
+      metadata.name,
+      spec.replicas,
+      spec.template.spec.containers[0].env[0].value,
+    ]),
+  ).toEqual([
+    ["api", 2, "api in production"],
+    ["web", 2, "Hello, world"],
+  ]);
+  expect(secretData(await kube.get("v1/Secret", "example/web"))).toEqual({ API_KEY: apiKey });
+  expect(await kube.find("v1/Namespace", "reports")).toBeUndefined();
+  expect(readFileSync(join(apps.folder, "cdk.tf.json"), "utf8")).not.toContain("cret, ");
+  expect((await apps.plan()).changes).toEqual([]);
+
+  await apps.destroy();
+  expect(await kube.list("apps/v1/Deployment", "example")).toEqual([]);
+});
+
+describe("releases that Helm installed earlier", () => {
+  const text = { "${key}": "%{ if } {{ .Values }} <no value> DOMAIN\\user 'a' \"b\"\n日本" };
+  let workspace: Workspace;
+  let file: string;
+
+  const define = (props: Partial<HelmfileReleaseSetProps>) => (stack: TerraformStack) => {
+    new AwsProvider(stack, "Aws");
+    const cluster = new EksConnection(stack, "Cluster", { clusterName: "sandbox" });
+    const replicas = new TerraformVariable(stack, "replicas", { default: 3 }).numberValue;
+    new HelmfileReleaseSet(stack, "Apps", { cluster, file, stateValues: { replicas }, ...props });
+  };
+  const configMap = (name: string) => sandbox.cluster.kube.find("v1/ConfigMap", `shop/${name}`);
+
+  beforeAll(async () => {
+    const repository = sandbox.helmRepository.url;
+    file = write({
+      "helmfile.yaml": `helmfiles: [first.yaml]
+repositories: [{ name: sandbox, url: "${repository}" }]
+namespace: shop
+releases:
+  - { name: old, chart: sandbox/echo, version: 1.0.0, values: [text.yaml, more.yaml.gotmpl] }
+  - { name: extra, chart: sandbox/echo, version: 1.0.0 }`,
+      "first.yaml": `releases:
+  - { name: account, namespace: shop, chart: ./account, set: [{ name: id, value: 111122223333 }] }`,
+      "text.yaml": JSON.stringify(text),
+      "more.yaml.gotmpl": "replicas: {{ .Values.replicas }}\nenabled: yes\nmode: 0644",
+      "account/Chart.yaml": "apiVersion: v2\nname: account\nversion: 1.0.0",
+      "account/templates/map.yaml":
+        'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: account\ndata:\n  id: "{{ .Values.id }}"',
+    });
+    workspace = sandbox.workspace();
+    // helmfile runs Helm, so a release of the Helm provider in a state of its own is the same thing.
+    await sandbox.workspace().deploy((stack) => {
+      sandbox.cluster.providers(stack);
+      new Release(stack, "Old", { name: "old", namespace: "shop", createNamespace: true, repository, chart: "echo" });
+    });
+  });
+
+  test("are left alone without adoptExisting", async () => {
+    await expect(workspace.deploy(define({ selectors: ["name=old"] }))).rejects.toThrow(/still in use/);
+
+    expect(await revisionsOf("shop", "old")).toEqual(["1 deployed"]);
+  });
+
+  test("are upgraded in place with it, and values arrive as Helm would have read them", async () => {
+    const before = await configMap("old");
+
+    await workspace.deploy(define({ adoptExisting: true }));
+
+    const after = await configMap("old");
+    expect(after.metadata.uid).toBe(before.metadata.uid);
+    expect(await revisionsOf("shop", "old")).toEqual(["1 superseded", "2 deployed"]);
+    expect(JSON.parse(after.data.values)).toEqual({ ...text, replicas: 3, enabled: true, mode: 420 });
+    expect((await configMap("account")).data.id).toBe("111122223333");
+    expect((await workspace.plan()).changes).toEqual([]);
+  });
+
+  test("an unmanaged release stays, where one that is no longer selected is uninstalled", async () => {
+    await workspace.deploy(
+      define({ adoptExisting: true, selectors: ["name=account"], unmanagedReleases: ["shop/old"] }),
+    );
+
+    expect(await revisionsOf("shop", "old")).toEqual(["1 superseded", "2 deployed"]);
+    expect(await configMap("extra")).toBeUndefined();
+    expect(workspace.state().resources.filter(({ type }: any) => type === "helm_release")).toHaveLength(1);
+    expect((await workspace.plan()).changes).toEqual([]);
+  });
+});

@@ -1,0 +1,60 @@
+import { TerraformStack, TerraformVariable } from "cdktf";
+import { EcrPullThroughCache, EcrPullThroughCacheProps } from "../../lib/ecr";
+import { addressesOf, resourcesOf, testStack } from "../assertions";
+
+const SECRET = "arn:aws:secretsmanager:us-east-1:111122223333:secret:ecr-pullthroughcache/hub-AbCdEf";
+
+let stack: TerraformStack;
+beforeEach(() => ({ stack } = testStack()));
+
+const cache = (props: Partial<EcrPullThroughCacheProps> = {}) =>
+  new EcrPullThroughCache(stack, "Cache", { upstreamRegistry: "quay.io", prefix: "quay", ...props });
+
+test("makes one repository for each image, at addresses that stay", () => {
+  const quay = cache();
+  quay.grantPull("Nodes", "nodes");
+
+  expect(quay.mirrorRepository("jetstack/webhook")).toBe(quay.mirrorRepository("jetstack/webhook"));
+  expect(resourcesOf(stack, "aws_ecr_repository")).toMatchObject([
+    { name: "quay/jetstack/webhook", image_tag_mutability: "MUTABLE", force_delete: true },
+  ]);
+  expect(addressesOf(stack).filter((address) => address.startsWith("aws_"))).toEqual([
+    "aws_ecr_pull_through_cache_rule.Cache_Rule_25B8A359",
+    "aws_ecr_repository.Cache_jetstack--webhook_Repository_C47697DE",
+    "aws_iam_role_policy.Cache_Pull-Nodes_C06DD802",
+  ]);
+});
+
+test("with an existing rule, makes none and keeps the images that others may use", () => {
+  cache({ existingRule: true }).mirrorRepository("jetstack/webhook");
+
+  expect(resourcesOf(stack, "aws_ecr_pull_through_cache_rule")).toEqual([]);
+  expect(resourcesOf(stack, "aws_ecr_repository")).toMatchObject([{ force_delete: false }]);
+});
+
+test("knows Docker Hub's own host and its library/ folder", () => {
+  cache({ upstreamRegistry: "docker.io", prefix: "hub", credentialArn: SECRET }).mirrorRepository("nginx");
+
+  expect(resourcesOf(stack, "aws_ecr_pull_through_cache_rule")).toMatchObject([
+    { upstream_registry_url: "registry-1.docker.io", credential_arn: SECRET },
+  ]);
+  expect(resourcesOf(stack, "aws_ecr_repository")).toMatchObject([{ name: "hub/library/nginx" }]);
+});
+
+test.each<[Partial<EcrPullThroughCacheProps>, string]>([
+  [{ upstreamRegistry: "https://quay.io" }, `upstreamRegistry "https://quay.io" is not a registry's host`],
+  [{ upstreamRegistry: "ghcr.io" }, 'ECR pulls from upstreamRegistry "ghcr.io" only with a login. Set credentialArn'],
+  [{ prefix: "q" }, 'prefix "q" is not a cache prefix'],
+  [{ prefix: "quay/" }, 'prefix "quay/" is not a cache prefix'],
+  [{ credentialArn: "hub" }, 'credentialArn "hub" is not a secret that ECR may read'],
+  [{ credentialArn: SECRET, existingRule: true }, "credentialArn cannot change an existingRule"],
+])("refuses %j", (props, message) => {
+  expect(() => cache(props)).toThrow(`prod/Cache: ${message}`);
+});
+
+test("refuses a token where synth must know the value", () => {
+  const token = new TerraformVariable(stack, "later", {}).stringValue;
+
+  expect(() => cache().mirrorRepository(token)).toThrow("upstreamPath is a token");
+  expect(() => new EcrPullThroughCache(stack, "B", { upstreamRegistry: token, prefix: "b1" })).toThrow("is a token");
+});
