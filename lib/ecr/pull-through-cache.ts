@@ -137,16 +137,17 @@ export class EcrPullThroughCache extends Construct implements IImageMirror {
       credentialArn,
     });
     this.needOnRules(["ecr:CreatePullThroughCacheRule", "ecr:DeletePullThroughCacheRule"]);
+    // ECR makes its own role with the account's first rule.
+    declareNeed(this, {
+      awsProvider,
+      actions: ["iam:CreateServiceLinkedRole"],
+      resources: [{ service: "iam", resource: "role/aws-service-role/pullthroughcache.ecr.amazonaws.com/*" }],
+    });
 
     if (credentialArn !== undefined) {
       check(this, "credentialArn", credentialArn, CACHE_SECRET_ARN, rule);
       this.needOnRules(["ecr:UpdatePullThroughCacheRule"]);
       declareNeed(this, { awsProvider, actions: ["secretsmanager:GetSecretValue"], resources: [credentialArn] });
-      declareNeed(this, {
-        awsProvider,
-        actions: ["iam:CreateServiceLinkedRole"],
-        resources: [{ service: "iam", resource: "role/aws-service-role/pullthroughcache.ecr.amazonaws.com/*" }],
-      });
     } else if (NEEDS_CREDENTIALS.test(this.upstreamUrl)) {
       fail(this, `ECR pulls from upstreamRegistry "${this.upstreamRegistry}" only with a login. Set credentialArn.`);
     }
