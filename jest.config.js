@@ -2,6 +2,7 @@ const shared = {
   testEnvironment: "node",
   roots: ["<rootDir>/test"],
   transform: { "\\.ts$": ["@swc/jest", { jsc: { target: "es2022" } }] },
+  prettierPath: null,
   moduleNameMapper: { "^cdktf-eks-kit$": "<rootDir>/lib/index.ts" },
 };
 

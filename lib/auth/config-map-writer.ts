@@ -6,7 +6,7 @@ import { IEksConnection } from "../cluster/connection-base";
 import { checkReleasesReadable } from "../cluster/read-check";
 import { precondition } from "../terraform/checks";
 import { fail } from "../terraform/errors";
-import { hcl, lazyLocal, local } from "../terraform/expression";
+import { hcl, lazyLocal, local, revealed } from "../terraform/expression";
 import { marker } from "../terraform/marker";
 import { detectDrift } from "./drift";
 import { EntryList, mergeEntries } from "./entry-list";
@@ -46,8 +46,8 @@ export class ConfigMapWriter {
     const accounts = lazyLocal(scope, "Accounts", () => this.accounts.map((id) => (isListToken(id) ? [id] : id)));
     const list = mergeEntries(scope, {
       checked: rows("Literals", false),
-      unchecked: hcl`concat(${rows("Tokens", true)}, ${yaml.mappings})`,
-      accounts: hcl`concat([for index, id in flatten(${accounts}) : { source = format("accounts[%d]", index), id = id }], ${yaml.accounts})`,
+      unchecked: hcl`concat(${revealed(rows("Tokens", true))}, ${yaml.mappings})`,
+      accounts: hcl`concat([for index, id in flatten(${revealed(accounts)}) : { source = format("accounts[%d]", index), id = id }], ${yaml.accounts})`,
     });
 
     // Its id tells this state from another that uses the same owner. It also holds back the first reads.
@@ -82,9 +82,14 @@ export class ConfigMapWriter {
       upgradeInstall: true,
     });
 
-    const problems = local(scope, "Problems", hcl`concat(${yaml.problems}, ${list.problems}, ${drift.problems})`);
-    const shown = hcl`join("\n", slice(${problems}, 0, min(length(${problems}), ${MOST_PROBLEMS_SHOWN})))`;
-    precondition(scope, this.release, hcl`length(${problems}) == 0`, shown);
+    // Two checks, so that bad input stops even a first plan, when the cluster cannot be read yet.
+    for (const problems of [
+      local(scope, "Problems", hcl`concat(${yaml.problems}, ${list.problems})`),
+      drift.problems,
+    ]) {
+      const shown = hcl`join("\n", slice(${problems}, 0, min(length(${problems}), ${MOST_PROBLEMS_SHOWN})))`;
+      precondition(scope, this.release, hcl`length(${problems}) == 0`, shown);
+    }
     precondition(scope, this.release, yaml.parses, "moduleYaml is not valid YAML.");
 
     marker(scope, "Access", {
@@ -117,7 +122,7 @@ export class ConfigMapWriter {
     this.distinctArns.add(id);
     this.bytes += Buffer.byteLength(id + names.join(""));
     if (this.distinctArns.size > MAX_ENTRIES || this.bytes > MAX_BYTES) {
-      fail(this.scope, `${this.distinctArns.size} entries are too much. ${TOO_LARGE}`);
+      fail(this.scope, `${this.distinctArns.size} entries do not fit. ${TOO_LARGE}`);
     }
   }
 }

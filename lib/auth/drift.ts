@@ -18,7 +18,7 @@ export interface DriftInput {
 
 /** Terraform expressions. */
 export interface Drift {
-  /** When aws-auth last had to be written, and for whom. It is new only if the cluster differs from the list. */
+  /** When aws-auth last had to be written, and what that repaired. It is new only if the cluster differs from the list. */
   readonly stamp: string;
   /** A list of messages. */
   readonly problems: string;
@@ -83,9 +83,15 @@ export function detectDrift(parent: Construct, { cluster, owner, list, digest, d
     "Current",
     hcl`length(${staleNames}) == 0 && (${recorded} == ${digest} || ${recorded} == null && ${isEmpty}) && can(${marker.fqn}.data.stamp)`,
   );
-  const fresh = hcl`trimsuffix(format("%s: %s%s", plantimestamp(),
-    join(", ", slice(${staleNames}, 0, min(length(${staleNames}), ${MOST_NAMED}))),
-    length(${staleNames}) > ${MOST_NAMED} ? format(" and %d more", length(${staleNames}) - ${MOST_NAMED}) : ""), ": ")`;
+  // When the code has changed, the plan already has a line for each difference.
+  const isRepair = hcl`can(${marker.fqn}.data.stamp) && (${recorded} == ${digest} || ${recorded} == null)`;
+  const repaired = step("Repaired", hcl`${isRepair} ? ${staleNames} : []`);
+  const fresh = step(
+    "FreshStamp",
+    hcl`length(${repaired}) == 0 ? plantimestamp() : format("%s, repairs %s%s", plantimestamp(),
+      join(", ", slice(${repaired}, 0, min(length(${repaired}), ${MOST_NAMED}))),
+      length(${repaired}) > ${MOST_NAMED} ? format(" and %d more", length(${repaired}) - ${MOST_NAMED}) : "")`,
+  );
 
   return {
     // While a read is deferred, its annotations are a known null. The id keeps the stamp unknown until then.

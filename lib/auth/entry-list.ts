@@ -37,7 +37,7 @@ export function mergeEntries(parent: Construct, declared: Declared): EntryList {
 
   const present = step(
     "Present",
-    hcl`[for row in nonsensitive(sensitive(${declared.unchecked})) : merge(row, {
+    hcl`[for row in ${declared.unchecked} : merge(row, {
       username = [row.username, ""][row.username == null ? 1 : 0],
       groups = [row.groups, []][row.groups == null ? 1 : 0]
     }) if !try(startswith(row.username, ${NODE_USERNAME_PREFIX}) && can(regex(${NO_NODE_ROLE}, coalesce(row.arn, " "))), false)]`,
@@ -81,7 +81,7 @@ export function mergeEntries(parent: Construct, declared: Declared): EntryList {
   );
   const accountRows = step(
     "AccountRows",
-    hcl`[for row in nonsensitive(sensitive(${declared.accounts})) : merge(row, { valid = can(regex(${ACCOUNT_ID.pattern}, row.id)) })]`,
+    hcl`[for row in ${declared.accounts} : merge(row, { valid = can(regex(${ACCOUNT_ID.pattern}, row.id)) })]`,
   );
   const accounts = step("Accounts", hcl`keys({ for row in ${accountRows} : row.id => 1... if row.valid })`);
   const json = step("Json", hcl`jsonencode({ entries = ${entries}, accounts = ${accounts} })`);
@@ -95,7 +95,7 @@ export function mergeEntries(parent: Construct, declared: Declared): EntryList {
       hcl`[for principal in ${principals} : format("%s give %q the usernames %s. Keep one.",
         join(" and ", principal.rows[*].source), principal.rows[0].arn, join(" and ", formatlist("%q", principal.usernames)))
         if length(principal.usernames) > 1]`,
-      hcl`${count} > ${MAX_ENTRIES} || length(${json}) > ${MAX_BYTES} ? [format("%d entries are too much. %s", ${count}, ${TOO_LARGE})] : []`,
+      hcl`${count} > ${MAX_ENTRIES} || length(${json}) > ${MAX_BYTES} ? [format("%d entries do not fit. %s", ${count}, ${TOO_LARGE})] : []`,
     ]})`,
   );
   return { entries, accounts, json, problems };

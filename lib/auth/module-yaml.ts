@@ -1,5 +1,5 @@
 import { Construct } from "constructs";
-import { hcl, local, replaced } from "../terraform/expression";
+import { hcl, local, replaced, revealed } from "../terraform/expression";
 import { MAX_MODULE_YAML_LENGTH, TOO_LARGE } from "./limits";
 
 /** Terraform expressions. Each row has the `source` that an error should name. */
@@ -48,7 +48,7 @@ export function readModuleYaml(parent: Construct, items: string): ModuleYaml {
 
   const texts = step(
     "Texts",
-    hcl`[for index, item in nonsensitive(sensitive(${items})) : {
+    hcl`[for index, item in ${revealed(items)} : {
       source = format("moduleYaml[%d]", index),
       text = item == null ? "" : trimprefix(try(tostring(item), jsonencode(item)), "\uFEFF")
     }]`,
@@ -143,10 +143,7 @@ export function readModuleYaml(parent: Construct, items: string): ModuleYaml {
         if !contains(${ENTRY_KEYS}, key)]]`,
     ]})`,
   );
-  return {
-    mappings,
-    accounts,
-    problems,
-    parses: hcl`length([for part in ${unreadable} : yamldecode(part.text)]) == 0`,
-  };
+  // The timestamp is unknown while Terraform validates, when this error would hide the one that names the item.
+  const parses = hcl`length([for part in ${unreadable} : yamldecode(part.text) if plantimestamp() != ""]) == 0`;
+  return { mappings, accounts, problems, parses };
 }

@@ -26,7 +26,8 @@ export function lazyLocal(scope: Construct, id: string, produce: () => unknown):
 
 /** Drops the mark from a value that came out of a sensitive one but is no secret itself. */
 export function revealed(value: unknown): string {
-  return hcl`nonsensitive(sensitive(${value}))`;
+  // `nonsensitive` alone misses a mark inside a list or a map.
+  return hcl`jsondecode(nonsensitive(sensitive(jsonencode(${value}))))`;
 }
 
 /** Terraform's `replace` with a pattern, which it takes between slashes. */

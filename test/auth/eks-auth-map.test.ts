@@ -1,0 +1,185 @@
+import { Fn, TerraformVariable } from "cdktf";
+import { AuthMode, EksAuthMap, EksAuthMapProps, NodeType } from "../../lib";
+import { addressesOf, resourcesOf, synthesize, testStack } from "../assertions";
+import { person, role, user } from "./fixtures";
+
+type Props = Omit<EksAuthMapProps, "cluster">;
+
+function authMap(props: Props | ((token: string) => Props)) {
+  const { stack, cluster } = testStack();
+  const token = new TerraformVariable(stack, "value", {}).stringValue;
+  const map = new EksAuthMap(stack, "Auth", { cluster, ...(typeof props === "function" ? props(token) : props) });
+  return { stack, cluster, map };
+}
+
+test("says which role to use in place of a session", () => {
+  expect(() => authMap({ roles: [person("ok"), { arn: "arn:aws:sts::111122223333:assumed-role/Admin/ci" }] })).toThrow(
+    'prod/Auth: roles[1].arn "arn:aws:sts::111122223333:assumed-role/Admin/ci" is a session, which aws-auth never matches. Use "arn:aws:iam::111122223333:role/Admin".',
+  );
+});
+
+test.each<[string, Props | ((token: string) => Props), string]>([
+  ["a bare name", { roles: [{ arn: "Admin" }] }, `roles[0].arn "Admin" is not an IAM role's ARN. Use the form`],
+  ["a missing ARN", { nodeRoles: [{} as any] }, "nodeRoles[0].arn undefined is not an IAM role's ARN"],
+  [
+    "an instance profile",
+    { nodeRoles: [{ arn: role("n").replace("role", "instance-profile") }] },
+    "Use the ARN of its role",
+  ],
+  ["an IAM group", { users: [{ arn: user("g").replace("user", "group") }] }, "Map a role that its members assume"],
+  ["a user among the roles", { roles: [{ arn: user("ops") }] }, "is a user. List it in users"],
+  ["a role among the users", { users: [person("dev")] }, "is a role. List it in roles"],
+  ["an empty group", { roles: [person("dev", ["a", ""])] }, 'roles[0].groups[1] "" is not a name'],
+  ["groups that are no list", { roles: [person("dev", "admins" as any)] }, 'groups "admins" is not a list'],
+  ["a username with a newline", { roles: [{ arn: role("dev"), username: "a\n" }] }, 'username "a\\n" is not a name'],
+  [
+    "two usernames",
+    { roles: [person("dev"), { arn: role("path/DEV"), username: "x" }] },
+    'the usernames "dev" and "x". Keep one',
+  ],
+  [
+    "a person on a node's role",
+    { roles: [person("n")], nodeRoles: [{ arn: role("n") }] },
+    "roles[0] and nodeRoles[0] give",
+  ],
+  [
+    "an unknown node type",
+    { nodeRoles: [{ arn: role("n"), type: "linux" as any }] },
+    'type "linux" is unknown. Use one of LINUX',
+  ],
+  ["a short account id", { accounts: ["12345"] }, 'accounts[0] "12345" is not an AWS account id'],
+  ["an unknown mode", { mode: "api" as any }, 'mode "api" is unknown'],
+  ["a bad owner", { owner: "Team A" }, 'owner "Team A" cannot name a release'],
+  ["a token as owner", (owner) => ({ owner }), "owner is a token"],
+  ["a list token as moduleYaml", (token) => ({ moduleYaml: Fn.split(",", token) }), "moduleYaml is a list token"],
+  [
+    "a policy without an access entry",
+    { roles: [{ arn: role("a"), accessPolicies: [{ policy: "P" }] }] },
+    "needs an access entry",
+  ],
+  [
+    "too many entries",
+    { roles: Array.from({ length: 8001 }, (_, index) => person(`r${index}`)) },
+    "8001 entries do not fit",
+  ],
+  ["too much text", { moduleYaml: ["#".repeat(3_000_000)] }, "moduleYaml[0] is longer than 2 MiB"],
+])("refuses %s", (_, props, message) => {
+  expect(() => authMap(props)).toThrow(message);
+});
+
+test("refuses two maps with one owner on one connection", () => {
+  const { stack, cluster } = authMap({});
+  expect(() => new EksAuthMap(stack, "Second", { cluster })).toThrow(
+    'prod/Second: owner "default" is already used by prod/Auth',
+  );
+});
+
+test("gives the same stack from the add methods as from the props", () => {
+  const node = { arn: role("n"), type: NodeType.WINDOWS };
+  const { stack, map } = authMap({});
+  map.addRole(person("dev"));
+  map.addUser({ arn: user("ops") });
+  map.addAccount("012345678901");
+  map.addNodeRole(node);
+  map.addModuleYaml("[]");
+  const { locals } = synthesize(
+    authMap({
+      roles: [person("dev")],
+      users: [{ arn: user("ops") }],
+      accounts: ["012345678901"],
+      nodeRoles: [node],
+      moduleYaml: ["[]"],
+    }).stack,
+  );
+  expect(synthesize(stack).locals).toEqual(locals);
+});
+
+describe("access entries", () => {
+  const mode = AuthMode.API;
+  const policy = (accessPolicy: any): Props => ({ roles: [{ arn: role("a"), accessPolicies: [accessPolicy] }] });
+
+  test.each<[string, Props | ((token: string) => Props), string]>([
+    ["module YAML", { moduleYaml: ["[]"] }, "list self-managed node roles in nodeRoles"],
+    ["an account", { accounts: ["012345678901"] }, "is an account, which has no access-entry form"],
+    ["a service-linked role", { roles: [{ arn: role("AWSServiceRoleForBatch") }] }, "is a service-linked role"],
+    [
+      "an SSO role without its path",
+      { roles: [{ arn: role("AWSReservedSSO_Admin_01") }] },
+      "is an SSO role without its path",
+    ],
+    [
+      "a reserved username",
+      { roles: [{ arn: role("a"), username: "eks:a" }] },
+      'username "eks:a" has a prefix that EKS reserves',
+    ],
+    [
+      "a session name without a colon",
+      { roles: [{ arn: role("a"), username: "a-{{SessionName}}" }] },
+      "needs a colon before",
+    ],
+    [
+      "a system group",
+      { roles: [person("a", ["system:masters", "system:nodes"])] },
+      'groups[1] "system:nodes" is a system group',
+    ],
+    ["a token without a key", (arn) => ({ roles: [{ arn }] }), "roles[0].arn is a token, so it cannot name"],
+    ["a token as key", (key) => ({ roles: [{ arn: role("a"), key }] }), "roles[0].key is empty or a token"],
+    [
+      "one key for two principals",
+      { roles: ["a", "b"].map((name) => ({ arn: role(name), key: "k" })) },
+      "give each principal its own key",
+    ],
+    [
+      "two keys for one principal",
+      { roles: ["a", "b"].map((key) => ({ arn: role("a"), key })) },
+      "Use the same key on both",
+    ],
+    [
+      "two node types",
+      { nodeRoles: [{ arn: role("n") }, { arn: role("n"), type: NodeType.WINDOWS }] },
+      "both EC2_LINUX and EC2_WINDOWS",
+    ],
+    ["an IAM policy", policy({ policy: "arn:aws:iam::aws:policy/Admin" }), "is not an EKS access policy"],
+    ["a token as policy", (token) => policy({ policy: token }), "policy is a token"],
+    ["no namespaces", policy({ policy: "P", namespaces: [] }), "namespaces is empty"],
+    ["a bad namespace", policy({ policy: "P", namespaces: ["Web"] }), 'namespaces[0] "Web" is not a namespace'],
+  ])("cannot hold %s", (_, props, message) => {
+    expect(() => authMap((token) => ({ mode, ...(typeof props === "function" ? props(token) : props) }))).toThrow(
+      message,
+    );
+  });
+
+  test.each([
+    [["web"], undefined],
+    [undefined, ["web"]],
+  ])("give a policy the wider of the scopes %j and %j", (...scopes) => {
+    const { stack } = authMap({
+      mode,
+      roles: scopes.flatMap((namespaces) => policy({ policy: "P", namespaces }).roles!),
+    });
+    expect(resourcesOf(stack, "aws_eks_access_policy_association").map((made) => made.access_scope)).toEqual([
+      { type: "cluster" },
+    ]);
+  });
+
+  test("keep their addresses, which come from the ARN or the key", () => {
+    const { stack, map } = authMap((arn) => ({
+      mode,
+      roles: [person("path/Dev", ["system:masters"]), { arn, key: "ci" }],
+    }));
+    expect(map.accessEntries).toHaveLength(2);
+    expect(addressesOf(stack)).toMatchInlineSnapshot(`
+[
+  "aws_eks_access_entry.Auth_Entries_123456789012-role-dev_1D72B10D",
+  "aws_eks_access_entry.Auth_Entries_key-ci_EFF0AFA1",
+  "aws_eks_access_policy_association.Auth_Entries_123456789012-role-dev_AmazonEKSClusterAdminPolicy_CF36032B",
+  "helm_release.Auth_Release_6B6C6E8E",
+  "null_resource.Auth_Access_12E4D5A6",
+  "null_resource.Auth_Mode_9BF91207",
+  "null_resource.Auth_State_A5BEFE97",
+  "null_resource.Cluster_Reachable_4E0735A2",
+  "null_resource.Cluster_Ready_DD2111FD",
+]
+`);
+  });
+});

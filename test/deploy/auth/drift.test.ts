@@ -1,0 +1,70 @@
+import { nodeEntry, person, personEntry, role, user } from "../../auth/fixtures";
+import { Json, useSandbox, Workspace } from "../../sandbox";
+import { authStack, expectSettled, LiveAwsAuth } from "./support";
+
+const sandbox = useSandbox();
+const PROPS = {
+  roles: [person("dev")],
+  nodeRoles: [{ arn: role("nodes") }],
+  users: [{ arn: user("ops") }],
+  accounts: ["012345670123"],
+};
+let workspace: Workspace;
+let live: LiveAwsAuth;
+let backup: Json;
+
+beforeAll(async () => {
+  live = new LiveAwsAuth(sandbox.cluster.kube);
+  workspace = sandbox.workspace();
+  await workspace.deploy(authStack(sandbox.cluster, { ...PROPS, roles: [person("dev"), person("revoked")] }));
+  backup = await live.object();
+  await workspace.deploy(authStack(sandbox.cluster, PROPS));
+});
+
+const edit = (name: string, fields: object) =>
+  live.editRoles((roles) => roles.map((entry) => (entry.rolearn === role(name) ? { ...entry, ...fields } : entry)));
+
+const DRIFTS: [string, () => Promise<unknown>, string?][] = [
+  ["a group is added to our entry", () => edit("dev", { groups: ["system:masters", "viewers"] }), role("dev")],
+  ["our node's username is edited", () => edit("nodes", { username: "oops" }), role("nodes")],
+  ["a later entry overrides ours", () => live.addRole({ roleARN: role("DEV"), username: "root" }), role("dev")],
+  [
+    "our user and account are deleted",
+    () => live.write({ mapUsers: "", mapAccounts: "[]" }),
+    `${user("ops")}, 012345670123`,
+  ],
+  ["the whole ConfigMap is deleted", () => live.delete(), role("nodes")],
+  ["a backup brings back a revoked entry", () => live.write(backup.data, { annotations: backup.metadata.annotations })],
+  [
+    "the owner's marker is deleted",
+    () => sandbox.cluster.kube.delete("v1/ConfigMap", "kube-system/aws-auth-owner-default"),
+  ],
+];
+
+test.each(DRIFTS)("plans and applies a repair when %s", async (_, drift, named = "") => {
+  await drift();
+  const plan = await workspace.plan();
+  expect(plan.changes).toEqual([expect.stringMatching(/^update helm_release\.Auth_/)]);
+  await workspace.apply(plan);
+
+  expect(await live.roles()).toEqual([personEntry("dev"), nodeEntry("nodes")]);
+  expect(await live.section("mapUsers")).toEqual([{ userarn: user("ops") }]);
+  expect(await live.section("mapAccounts")).toEqual(["012345670123"]);
+  const marker = await sandbox.cluster.kube.get("v1/ConfigMap", "kube-system/aws-auth-owner-default");
+  expect(marker.data.stamp).toContain(named);
+  await expectSettled(workspace);
+});
+
+test("plans nothing when someone else's entry changes, or ours is only reformatted", async () => {
+  await live.editRoles(() => [
+    personEntry("stranger"),
+    {
+      groups: ["system:nodes", "extra", "system:bootstrappers"],
+      roleARN: role("NODES"),
+      username: nodeEntry("").username,
+    },
+    personEntry("dev"),
+  ]);
+  await live.write({ mapAccounts: "- 999999999999\n- 012345670123\n" });
+  await expectSettled(workspace);
+});

@@ -1,0 +1,38 @@
+import { stringify } from "yaml";
+import { person, personEntry, role } from "../../auth/fixtures";
+import { useSandbox } from "../../sandbox";
+import { knownAtPlan } from "../tokens";
+import { authStack, expectSettled, useAwsAuth } from "./support";
+
+const sandbox = useSandbox();
+const live = useAwsAuth(sandbox);
+const names = (count: number) => Array.from({ length: count }, (_, index) => `r${10_000 + index}`);
+
+test("deploys 3,000 mappings", async () => {
+  const workspace = sandbox.workspace();
+  await workspace.deploy(authStack(sandbox.cluster, { roles: names(3000).map((name) => person(name)) }));
+  expect(await live().roles()).toEqual(names(3000).map((name) => personEntry(name)));
+  await expectSettled(workspace);
+});
+
+test("refuses at plan module YAML with more entries than fit, or more text", async () => {
+  const tooMany = stringify(names(8001).map((name) => ({ rolearn: role(name) })));
+  const workspace = sandbox.workspace().synth(authStack(sandbox.cluster, { moduleYaml: [tooMany] }));
+  await expect(workspace.plan()).rejects.toThrow(
+    /test\/Auth: .*8001 entries.*aws-auth holds at most 8000 entries and 1 MiB/,
+  );
+
+  workspace.synth(
+    authStack(sandbox.cluster, (stack) => ({ moduleYaml: [knownAtPlan(stack, "Text", tooMany.repeat(6))] })),
+  );
+  await expect(workspace.plan()).rejects.toThrow("test/Auth: moduleYaml[0] is longer than 2 MiB");
+});
+
+test("refuses to write what would not fit beside the others' data", async () => {
+  const data = { padding: "x".repeat(1024 * 1024 - 50) };
+  await live().write(data);
+  await expect(sandbox.workspace().deploy(authStack(sandbox.cluster, { roles: [person("dev")] }))).rejects.toThrow(
+    /test\/Auth: with what others wrote, the data of aws-auth would take \d+ bytes, and Kubernetes allows 1048576/,
+  );
+  expect(Object.keys((await live().object()).data)).toEqual(["padding"]);
+});

@@ -1,0 +1,18 @@
+import { TerraformOutput } from "cdktf";
+import { Construct } from "constructs";
+import { mergeEntries } from "../../../lib/auth/entry-list";
+import { readModuleYaml } from "../../../lib/auth/module-yaml";
+import { hcl, local } from "../../../lib/terraform/expression";
+
+/** Outputs what Terraform reads from module YAML. With no provider, one apply can try a hundred inputs. */
+export function outputList(parent: Construct, name: string, items: (scope: Construct) => unknown[]): void {
+  const scope = new Construct(parent, name);
+  const yaml = readModuleYaml(scope, local(scope, "Items", items(scope)));
+  const { entries, accounts, problems } = mergeEntries(scope, {
+    checked: hcl`[]`,
+    unchecked: yaml.mappings,
+    accounts: yaml.accounts,
+  });
+  const value = { entries, accounts, problems: hcl`concat(${yaml.problems}, ${problems})` };
+  new TerraformOutput(scope, "Read", { value: hcl`jsonencode(${value})` }).overrideLogicalId(name);
+}
