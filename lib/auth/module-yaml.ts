@@ -37,6 +37,11 @@ export function withQuotedDigits(text: string): string {
   return replaced(text, DIGITS, '"$1"');
 }
 
+/** JSON first, since YAML refuses the surrogate pairs that JSON writers escape emoji with. */
+function decoded(text: string): string {
+  return hcl`try(jsondecode(${text}), yamldecode(${text}), ${UNREADABLE})`;
+}
+
 /**
  * Reads module YAML in Terraform, so that a literal and a token have one reader.
  *
@@ -61,7 +66,7 @@ export function readModuleYaml(parent: Construct, items: string): ModuleYaml {
     "Documents",
     hcl`flatten([for item in ${texts} : [
       for text in split(${SEPARATOR}, ${replaced(hcl`item.text`, DOCUMENT_MARKER, SEPARATOR)}) :
-        { source = item.source, text = text, value = try(yamldecode(text), ${UNREADABLE}) }
+        { source = item.source, text = text, value = ${decoded(hcl`text`)} }
       if can(regex(${CONTENT}, text))
     ] if length(${oversized}) == 0])`,
   );
@@ -85,7 +90,7 @@ export function readModuleYaml(parent: Construct, items: string): ModuleYaml {
         source = key == ${BARE_LIST} ? found.source : format("%s.%s", found.source, key),
         key = key,
         text = text,
-        value = try(yamldecode(key == "mapAccounts" ? ${withQuotedDigits(hcl`text`)} : text), ${UNREADABLE})
+        value = ${decoded(hcl`key == "mapAccounts" ? ${withQuotedDigits(hcl`text`)} : text`)}
       } if contains(${[...SECTIONS, BARE_LIST]}, key) && can(regex(${CONTENT}, text))
     ] if found.fields != null])`,
   );

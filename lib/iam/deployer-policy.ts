@@ -81,5 +81,5 @@ function toStatements(
     groups.set(key, group);
     for (const target of need.resources) group.arns.add(arnOf(target));
   }
-  return [...groups.values()].map(({ arns, ...rest }) => ({ Effect: "Allow", ...rest, Resource: [...arns] }));
+  return [...groups.values()].map(({ arns, ...rest }) => ({ Effect: "Allow", ...rest, Resource: [...arns].sort() }));
 }

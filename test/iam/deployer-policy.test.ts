@@ -15,8 +15,8 @@ test("covers constructs that are declared later, in one statement for the same a
   new EksConnection(stack, "Later", { clusterName: "later" });
   expect(policy().match(/eks:DescribeCluster|cluster\/\w+/g)).toEqual([
     "eks:DescribeCluster",
-    "cluster/main",
     "cluster/later",
+    "cluster/main",
   ]);
 });
 

@@ -93,6 +93,24 @@ test("makes access entries and policy associations, adopts the creator's, and ne
   expectPolicyCovers(policy, sandbox.aws.calls);
 });
 
+test("lets a deployer that has no access yet grant it to itself", async () => {
+  const { cluster, aws } = sandbox;
+  cluster.authenticationMode = "API_AND_CONFIG_MAP";
+  cluster.signIn.deployer = "unauthorized";
+  const associate = aws.handlers["eks:AssociateAccessPolicy"];
+  aws.handlers["eks:AssociateAccessPolicy"] = (...call) => {
+    cluster.signIn.deployer = "admin";
+    aws.handlers["eks:AssociateAccessPolicy"] = associate;
+    return associate(...call);
+  };
+
+  await sandbox
+    .workspace()
+    .deploy(eksStack({ mode: AuthMode.API_AND_CONFIG_MAP, roles: [person("ci", ["system:masters"])] }));
+  expect(await live().roles()).toEqual([personEntry("ci", ["system:masters"])]);
+  await aws.eks("DeleteAccessEntry", { clusterName, principalArn: role("ci") });
+});
+
 test("refuses at plan a mode that the cluster would ignore, and a token that has no access-entry form", async () => {
   const workspace = sandbox.workspace();
   sandbox.cluster.authenticationMode = "API";

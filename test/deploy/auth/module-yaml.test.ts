@@ -73,6 +73,11 @@ const ACCEPTED: [string, unknown[], object][] = [
   ["an output with entries appended", [HEREDOC], EVERYTHING],
   ["a YAML dump", [stringify(DUMP)], EVERYTHING],
   ["a JSON dump", [JSON.stringify(DUMP, null, 4)], EVERYTHING],
+  [
+    "JSON with an escaped emoji",
+    [`[{"rolearn": "${role("a")}", "username": "\\ud83d\\ude42"}]`],
+    { entries: [{ arn: role("a"), username: "🙂", groups: [] }], accounts: [] },
+  ],
   ["a dump of a List", [stringify({ apiVersion: "v1", kind: "List", items: [DUMP] })], EVERYTHING],
   ["a dump without data", [stringify({ ...DUMP, data: undefined })], NOTHING],
   ["a data block", [stringify({ data: DATA })], EVERYTHING],

@@ -1,0 +1,39 @@
+# A GitHub Actions workflow for a stack named "platform". Copy it to .github/workflows/.
+# Terraform Cloud does the work with its own AWS role, so this job holds no AWS credentials.
+name: deploy
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+
+# A cancelled apply would leave a Helm release pending.
+concurrency:
+  group: deploy-${{ github.ref }}
+  cancel-in-progress: false
+
+jobs:
+  cdktf:
+    runs-on: ubuntu-latest
+    env:
+      CLUSTER_NAME: ${{ vars.CLUSTER_NAME }}
+      TF_CLOUD_ORGANIZATION: ${{ vars.TF_CLOUD_ORGANIZATION }}
+      TF_TOKEN_app_terraform_io: ${{ secrets.TF_API_TOKEN }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+          cache: npm
+      - uses: hashicorp/setup-terraform@v3
+        with:
+          terraform_version: 1.15.5
+          terraform_wrapper: false
+      - run: npm ci
+      - if: github.event_name == 'pull_request'
+        run: npx cdktf diff platform
+      - if: github.event_name == 'push'
+        run: npx cdktf deploy platform --auto-approve
