@@ -1,0 +1,101 @@
+import { HttpRequest, Json } from "../support/http";
+
+/** A request to AWS, in IAM's terms. */
+export interface AwsCall {
+  /** As in `"eks:DescribeCluster"`. */
+  readonly action: string;
+  /** From the path, the query and the body together. */
+  readonly parameters: Record<string, Json>;
+}
+
+/** An error as AWS names it. */
+export class AwsError extends Error {
+  constructor(
+    public readonly code: string,
+    message: string,
+    public readonly status = 400,
+  ) {
+    super(`${code}: ${message}`);
+  }
+}
+
+/**
+ * Answers one action in place of moto. `forward` sends the request on to moto and returns its JSON,
+ * for a stand-in that only amends the answer.
+ */
+export type ActionHandler = (parameters: Json, forward: () => Promise<Json>) => Json;
+
+/** Handlers by IAM action. */
+export type StandIn = Record<string, ActionHandler>;
+
+const CLUSTER = "/clusters/:clusterName";
+const ACCESS_ENTRY = `${CLUSTER}/access-entries/:principalArn`;
+const POD_IDENTITIES = `${CLUSTER}/pod-identity-associations`;
+
+/** EKS is a REST API: its requests do not name their action. */
+export const EKS_ROUTES: Record<string, string> = {
+  CreateCluster: "POST /clusters",
+  ListClusters: "GET /clusters",
+  DescribeCluster: "GET /clusters/:name",
+  DeleteCluster: "DELETE /clusters/:name",
+  UpdateClusterConfig: "POST /clusters/:name/update-config",
+  UpdateClusterVersion: "POST /clusters/:name/updates",
+  DescribeUpdate: "GET /clusters/:name/updates/:updateId",
+  CreateNodegroup: `POST ${CLUSTER}/node-groups`,
+  ListNodegroups: `GET ${CLUSTER}/node-groups`,
+  DescribeNodegroup: `GET ${CLUSTER}/node-groups/:nodegroupName`,
+  DeleteNodegroup: `DELETE ${CLUSTER}/node-groups/:nodegroupName`,
+  CreateFargateProfile: `POST ${CLUSTER}/fargate-profiles`,
+  DescribeFargateProfile: `GET ${CLUSTER}/fargate-profiles/:fargateProfileName`,
+  DeleteFargateProfile: `DELETE ${CLUSTER}/fargate-profiles/:fargateProfileName`,
+  CreateAccessEntry: `POST ${CLUSTER}/access-entries`,
+  ListAccessEntries: `GET ${CLUSTER}/access-entries`,
+  DescribeAccessEntry: `GET ${ACCESS_ENTRY}`,
+  UpdateAccessEntry: `POST ${ACCESS_ENTRY}`,
+  DeleteAccessEntry: `DELETE ${ACCESS_ENTRY}`,
+  AssociateAccessPolicy: `POST ${ACCESS_ENTRY}/access-policies`,
+  ListAssociatedAccessPolicies: `GET ${ACCESS_ENTRY}/access-policies`,
+  DisassociateAccessPolicy: `DELETE ${ACCESS_ENTRY}/access-policies/:policyArn`,
+  CreatePodIdentityAssociation: `POST ${POD_IDENTITIES}`,
+  ListPodIdentityAssociations: `GET ${POD_IDENTITIES}`,
+  DescribePodIdentityAssociation: `GET ${POD_IDENTITIES}/:associationId`,
+  UpdatePodIdentityAssociation: `POST ${POD_IDENTITIES}/:associationId`,
+  DeletePodIdentityAssociation: `DELETE ${POD_IDENTITIES}/:associationId`,
+  CreateAddon: `POST ${CLUSTER}/addons`,
+  ListAddons: `GET ${CLUSTER}/addons`,
+  DescribeAddon: `GET ${CLUSTER}/addons/:addonName`,
+  UpdateAddon: `POST ${CLUSTER}/addons/:addonName/update`,
+  DeleteAddon: `DELETE ${CLUSTER}/addons/:addonName`,
+  ListTagsForResource: "GET /tags/:resourceArn",
+  TagResource: "POST /tags/:resourceArn",
+  UntagResource: "DELETE /tags/:resourceArn",
+};
+
+/** Reads a request in any of the protocols that EKS, ECR, IAM, STS and EC2 speak. */
+export function callOf(request: HttpRequest): AwsCall {
+  const service = /Credential=(?:[^/]*\/){3}([^/]*)/.exec(request.headers.authorization ?? "")?.[1];
+  if (request.headers["content-type"]?.includes("x-www-form-urlencoded")) {
+    const { Action, ...parameters } = Object.fromEntries(new URLSearchParams(request.body));
+    return { action: `${service}:${Action}`, parameters };
+  }
+
+  const body = request.headers["content-type"]?.includes("json") ? JSON.parse(request.body) : {};
+  const target = request.headers["x-amz-target"] as string | undefined;
+  if (target !== undefined) {
+    return { action: `${service}:${target.split(".").pop()}`, parameters: body };
+  }
+
+  const query = request.url.searchParams;
+  const parameters = { ...Object.fromEntries(query), ...body };
+  if (query.has("tagKeys")) parameters.tagKeys = query.getAll("tagKeys");
+  const line = `${request.method} ${request.url.pathname}`;
+  for (const [action, route] of Object.entries(service === "eks" ? EKS_ROUTES : {})) {
+    const match = new RegExp(`^${route.replace(/:(\w+)/g, "(?<$1>[^/]+)")}$`).exec(line);
+    if (match === null) continue;
+    for (const [name, value] of Object.entries(match.groups ?? {})) {
+      parameters[name] = decodeURIComponent(value);
+    }
+    return { action: `eks:${action}`, parameters };
+  }
+  return { action: `${service}:${line}`, parameters };
+}

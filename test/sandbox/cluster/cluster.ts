@@ -1,0 +1,97 @@
+import * as path from "node:path";
+import { HelmProvider } from "@cdktf/provider-helm/lib/provider";
+import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
+import { Construct } from "constructs";
+import { HttpServer, serve } from "../support/http";
+import { Loop } from "../support/waiting";
+import { KubernetesClient } from "./client";
+import { ControlPlane } from "./control-plane";
+import { Images, Kubelet } from "./kubelet";
+import { ServiceNetwork } from "./network";
+import { EksSignIn } from "./sign-in";
+
+export type AuthenticationMode = "CONFIG_MAP" | "API_AND_CONFIG_MAP" | "API";
+
+/** A real Kubernetes control plane, with stand-ins for what EKS and the nodes add to it. */
+export class Cluster {
+  public static async start(name: string, folder: string): Promise<Cluster> {
+    const signIn = new EksSignIn(name);
+    const tokenWebhook = await serve((request) => signIn.review(request));
+    const networkSocket = path.join(folder, "network.sock");
+    try {
+      const options = { folder, networkSocket, tokenWebhookUrl: tokenWebhook.url };
+      const controlPlane = await ControlPlane.start(options);
+      return new Cluster(name, signIn, tokenWebhook, controlPlane, networkSocket);
+    } catch (error) {
+      await tokenWebhook.stop();
+      throw error;
+    }
+  }
+
+  public readonly host: string;
+  /** As PEM. */
+  public readonly certificateAuthority: string;
+  /** In base64, as EKS reports it. */
+  public readonly certificateAuthorityData: string;
+  /** A static token that bypasses `signIn`. */
+  public readonly adminToken: string;
+  /** Signs in with `adminToken`. */
+  public readonly kube: KubernetesClient;
+  /** Pause it, and new pods stay pending. */
+  public readonly kubelet: Loop;
+  /** What DescribeCluster reports. */
+  public authenticationMode: AuthenticationMode = "CONFIG_MAP";
+
+  private readonly network: ServiceNetwork;
+  private readonly loops: Loop[] = [];
+
+  private constructor(
+    public readonly name: string,
+    public readonly signIn: EksSignIn,
+    private readonly tokenWebhook: HttpServer,
+    private readonly controlPlane: ControlPlane,
+    networkSocket: string,
+  ) {
+    this.host = controlPlane.host;
+    this.certificateAuthority = controlPlane.certificateAuthority;
+    this.certificateAuthorityData = btoa(this.certificateAuthority);
+    this.adminToken = controlPlane.adminToken;
+    this.kube = new KubernetesClient(this.host, this.certificateAuthority, this.adminToken);
+
+    const images: Images = new Map();
+    const kubelet = new Kubelet(this.kube, images);
+    this.network = new ServiceNetwork(networkSocket, this.kube, kubelet);
+    this.kubelet = this.runController(() => kubelet.reconcile());
+    this.runController(() => this.network.reconcile());
+  }
+
+  /** Calls `reconcile` several times a second, until the loop or the sandbox is stopped. */
+  public runController(reconcile: (kube: KubernetesClient) => Promise<void>): Loop {
+    const loop = new Loop(() => reconcile(this.kube));
+    this.loops.push(loop);
+    return loop;
+  }
+
+  /** Declares plain providers that use `adminToken`, so a stack can skip the slow AWS provider. */
+  public providers(
+    scope: Construct,
+    alias?: string,
+  ): { kubernetesProvider: KubernetesProvider; helmProvider: HelmProvider } {
+    const access = {
+      host: this.host,
+      clusterCaCertificate: this.certificateAuthority,
+      token: this.adminToken,
+    };
+    const id = alias ?? this.name;
+    return {
+      kubernetesProvider: new KubernetesProvider(scope, `${id}-kubernetes`, { alias, ...access }),
+      helmProvider: new HelmProvider(scope, `${id}-helm`, { alias, kubernetes: access }),
+    };
+  }
+
+  public async stop(): Promise<void> {
+    await Promise.all(this.loops.map((loop) => loop.stop()));
+    await this.controlPlane.stop();
+    await Promise.all([this.network.stop(), this.tokenWebhook.stop()]);
+  }
+}

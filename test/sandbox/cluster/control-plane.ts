@@ -1,0 +1,162 @@
+import { generateKeyPairSync, randomUUID } from "node:crypto";
+import * as fs from "node:fs";
+import * as path from "node:path";
+import { programPath } from "../programs";
+import { freePorts, Json } from "../support/http";
+import { Process } from "../support/processes";
+import { eventually } from "../support/waiting";
+import { KubernetesClient } from "./client";
+
+export interface ControlPlaneOptions {
+  readonly folder: string;
+  /** Where the API server sends tokens that it does not know. */
+  readonly tokenWebhookUrl: string;
+  /** The Unix socket through which the API server reaches Services. */
+  readonly networkSocket: string;
+}
+
+/** The real etcd, kube-apiserver and kube-controller-manager, on loopback. */
+export class ControlPlane {
+  public static async start(options: ControlPlaneOptions): Promise<ControlPlane> {
+    const [apiPort, etcdPort, etcdPeerPort] = await freePorts(3);
+    const plane = new ControlPlane(options, apiPort);
+    try {
+      plane.startApiServer(plane.startEtcd(etcdPort, etcdPeerPort));
+      await plane.waitFor("/readyz");
+      plane.startControllerManager();
+      await plane.waitFor("/api/v1/namespaces/default/serviceaccounts/default");
+      return plane;
+    } catch (error) {
+      await plane.stop();
+      throw error;
+    }
+  }
+
+  public readonly host: string;
+  public readonly adminToken = randomUUID();
+  private readonly certificateFile: string;
+  private readonly processes: Process[] = [];
+
+  private constructor(
+    private readonly options: ControlPlaneOptions,
+    private readonly port: number,
+  ) {
+    this.host = `https://127.0.0.1:${port}`;
+    this.certificateFile = path.join(options.folder, "apiserver.crt");
+  }
+
+  /** The API server makes its own certificate, and saves it together with its CA. */
+  public get certificateAuthority(): string {
+    return fs.readFileSync(this.certificateFile, "utf8");
+  }
+
+  public async stop(): Promise<void> {
+    await Promise.all(this.processes.map((process) => process.kill()));
+  }
+
+  private startEtcd(port: number, peerPort: number): string {
+    const url = `http://127.0.0.1:${port}`;
+    this.run("etcd", {
+      "data-dir": path.join(this.options.folder, "etcd"),
+      "listen-client-urls": url,
+      "advertise-client-urls": url,
+      "listen-peer-urls": `http://127.0.0.1:${peerPort}`,
+      "unsafe-no-fsync": true,
+      "heartbeat-interval": 10, // a lone member still waits for an election
+      "election-timeout": 100,
+    });
+    return url;
+  }
+
+  private startApiServer(etcdUrl: string): void {
+    const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
+    const keyFile = this.write("accounts.key", privateKey.export({ type: "sec1", format: "pem" }));
+    const transport = { uds: { udsName: this.options.networkSocket } };
+    const egress = {
+      apiVersion: "apiserver.k8s.io/v1beta1",
+      kind: "EgressSelectorConfiguration",
+      egressSelections: [{ name: "cluster", connection: { proxyProtocol: "HTTPConnect", transport } }],
+    };
+    const tokenWebhook = kubeconfig({ server: this.options.tokenWebhookUrl }, {});
+    this.run("kube-apiserver", {
+      "etcd-servers": etcdUrl,
+      "bind-address": "127.0.0.1",
+      "advertise-address": "127.0.0.1",
+      "secure-port": this.port,
+      "cert-dir": this.options.folder,
+      "endpoint-reconciler-type": "none", // Endpoints may not hold a loopback address
+      "service-cluster-ip-range": "127.96.0.0/24",
+      "egress-selector-config-file": this.write("egress.json", JSON.stringify(egress)),
+      "authorization-mode": "RBAC",
+      "token-auth-file": this.write("tokens.csv", `${this.adminToken},admin,admin,system:masters`),
+      "authentication-token-webhook-config-file": this.write("sign-in.json", tokenWebhook),
+      "authentication-token-webhook-cache-ttl": "0s",
+      "service-account-issuer": this.host,
+      "service-account-key-file": keyFile,
+      "service-account-signing-key-file": keyFile,
+      "allow-privileged": true,
+    });
+  }
+
+  private startControllerManager(): void {
+    const cluster = { server: this.host, "certificate-authority": this.certificateFile };
+    this.run("kube-controller-manager", {
+      kubeconfig: this.write("admin.json", kubeconfig(cluster, { token: this.adminToken })),
+      controllers: CONTROLLERS.join(","),
+      "secure-port": 0,
+      "leader-elect": false,
+      "kube-api-qps": 500,
+      "kube-api-burst": 1000,
+    });
+  }
+
+  private async waitFor(apiPath: string): Promise<void> {
+    const reached = eventually(() => {
+      const client = new KubernetesClient(this.host, this.certificateAuthority, this.adminToken);
+      return client.request("GET", apiPath);
+    });
+    await Promise.race([reached, ...this.processes.map((process) => process.result)]);
+    this.processes.forEach((process) => process.assertRunning());
+  }
+
+  private run(
+    program: "etcd" | "kube-apiserver" | "kube-controller-manager",
+    flags: Record<string, string | number | boolean>,
+  ): void {
+    const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
+    this.processes.push(new Process(programPath(program), args, { env: { GOGC: "300" } }));
+  }
+
+  private write(name: string, content: string | Buffer): string {
+    const file = path.join(this.options.folder, name);
+    fs.writeFileSync(file, content);
+    return file;
+  }
+}
+
+/** Those that do not need nodes. */
+const CONTROLLERS = [
+  "clusterrole-aggregation",
+  "daemonset",
+  "deployment",
+  "disruption",
+  "garbagecollector",
+  "job",
+  "namespace",
+  "pvc-protection",
+  "replicaset",
+  "serviceaccount",
+  "statefulset",
+  "validatingadmissionpolicy-status-controller",
+];
+
+function kubeconfig(cluster: Json, user: Json): string {
+  return JSON.stringify({
+    apiVersion: "v1",
+    kind: "Config",
+    clusters: [{ name: "sandbox", cluster }],
+    users: [{ name: "sandbox", user }],
+    contexts: [{ name: "sandbox", context: { cluster: "sandbox", user: "sandbox" } }],
+    "current-context": "sandbox",
+  });
+}

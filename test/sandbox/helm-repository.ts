@@ -1,0 +1,68 @@
+import * as fs from "node:fs";
+import * as path from "node:path";
+import * as tar from "tar";
+import * as yaml from "yaml";
+import { HttpReply, HttpServer, Json, serve } from "./support/http";
+import { upstreamPath } from "./support/paths";
+import { TemporaryFolder } from "./support/processes";
+
+const CHARTS = path.join(__dirname, "charts");
+
+/** A Helm repository on loopback. It starts out with every chart under `charts/`. */
+export class HelmRepository {
+  public static async start(temporary: TemporaryFolder): Promise<HelmRepository> {
+    const server = await serve(({ url }): HttpReply => repository.reply(url.pathname.slice(1)));
+    const repository = new HelmRepository(server, temporary);
+    for (const name of fs.readdirSync(CHARTS)) repository.publish(path.join(CHARTS, name));
+    return repository;
+  }
+
+  public readonly url: string;
+  private readonly archives = new Map<string, { metadata: Json; content: Buffer }>();
+
+  private constructor(
+    private readonly server: HttpServer,
+    private readonly temporary: TemporaryFolder,
+  ) {
+    this.url = server.url;
+  }
+
+  /**
+   * Serves the chart in `folder`, under its own version or another. Where upstream's schemas for a
+   * chart of that name are at hand, they are laid over the chart's own files.
+   */
+  public publish(folder: string, version?: string): void {
+    const metadata = yaml.parse(fs.readFileSync(path.join(folder, "Chart.yaml"), "utf8"));
+    metadata.version = version ?? metadata.version;
+
+    const staging = this.temporary.make("chart");
+    const chart = path.join(staging, metadata.name);
+    for (const source of [folder, upstreamPath(metadata.name)]) {
+      if (source !== undefined) fs.cpSync(source, chart, { recursive: true });
+    }
+    fs.writeFileSync(path.join(chart, "Chart.yaml"), yaml.stringify(metadata));
+
+    const name = `${metadata.name}-${metadata.version}.tgz`;
+    const file = path.join(staging, name);
+    tar.create({ file, cwd: staging, gzip: true, portable: true, sync: true }, [metadata.name]);
+    this.archives.set(name, { metadata, content: fs.readFileSync(file) });
+  }
+
+  public stop(): Promise<void> {
+    return this.server.stop();
+  }
+
+  private reply(file: string): HttpReply {
+    if (file === "index.yaml") return { body: yaml.stringify(this.index()) };
+    const archive = this.archives.get(file);
+    return archive ? { body: archive.content } : { status: 404, body: `No chart ${file}` };
+  }
+
+  private index(): Json {
+    const entries: Record<string, Json[]> = {};
+    for (const [file, { metadata }] of this.archives) {
+      (entries[metadata.name] ??= []).push({ ...metadata, urls: [`${this.url}/${file}`] });
+    }
+    return { apiVersion: "v1", entries };
+  }
+}

@@ -1,0 +1,10 @@
+export { ACCOUNT_ID, REGION } from "./aws/account";
+export { type AwsCall, AwsError } from "./aws/calls";
+export { keyOf, KubernetesClient, KubernetesError, secretData } from "./cluster/client";
+export { Cluster } from "./cluster/cluster";
+export { Sandbox, useSandbox } from "./sandbox";
+export { type Json, serve } from "./support/http";
+export { upstreamPath } from "./support/paths";
+export { eventually, Loop } from "./support/waiting";
+export { TerraformError } from "./terraform/output";
+export { type Plan, type StackDefinition, Workspace } from "./terraform/workspace";

@@ -1,0 +1,78 @@
+import { ACCOUNT_ID } from "./aws/account";
+import { Aws } from "./aws/aws";
+import { Cluster } from "./cluster/cluster";
+import { HelmRepository } from "./helm-repository";
+import { installPrograms } from "./programs";
+import { TemporaryFolder } from "./support/processes";
+import { workerEnvironment } from "./terraform/environment";
+import { Workspace, WorkspaceOptions } from "./terraform/workspace";
+
+/** An AWS account with an EKS cluster named "sandbox" and a Helm repository, all on loopback. */
+export class Sandbox {
+  public cluster!: Cluster;
+  public aws!: Aws;
+  public helmRepository!: HelmRepository;
+  /** Goes away with the sandbox. */
+  public temporary!: TemporaryFolder;
+  /** The whole environment in which Terraform runs. */
+  public environment!: Record<string, string>;
+
+  private readonly controlPlanes = new Map<string, Promise<Cluster>>();
+  private readonly workspaces: Workspace[] = [];
+
+  public async start(): Promise<this> {
+    installPrograms();
+    this.temporary = new TemporaryFolder();
+    const home = this.temporary.make("home");
+    this.controlPlane("sandbox").catch(() => {}); // starts beside moto, and is awaited below
+    this.aws = await Aws.start(home, (name) => this.controlPlane(name));
+    this.helmRepository = await HelmRepository.start(this.temporary);
+    this.environment = workerEnvironment(home, this.aws.url);
+    this.cluster = await this.addCluster("sandbox");
+    return this;
+  }
+
+  /** Makes another cluster that already exists in EKS. */
+  public async addCluster(name: string): Promise<Cluster> {
+    const roleArn = `arn:aws:iam::${ACCOUNT_ID}:role/cluster`;
+    await this.aws.eks("CreateCluster", { name, roleArn, resourcesVpcConfig: { subnetIds: [] } });
+    return this.controlPlane(name);
+  }
+
+  /**
+   * The control plane behind the EKS cluster of that name, started on first use. A test may ask for
+   * it before or after Terraform creates the cluster.
+   */
+  public controlPlane(name: string): Promise<Cluster> {
+    if (!this.controlPlanes.has(name)) {
+      this.controlPlanes.set(name, Cluster.start(name, this.temporary.make("cluster")));
+    }
+    return this.controlPlanes.get(name)!;
+  }
+
+  /** A new, empty Terraform state. */
+  public workspace(options: WorkspaceOptions = {}): Workspace {
+    const workspace = new Workspace(this, options);
+    this.workspaces.push(workspace);
+    return workspace;
+  }
+
+  /** Stops whatever has started, even after a `start` that failed. */
+  public async stop(): Promise<void> {
+    await Promise.all(this.workspaces.map((workspace) => workspace.kill()));
+    await Promise.allSettled([
+      ...[...this.controlPlanes.values()].map(async (cluster) => (await cluster).stop()),
+      this.aws?.stop(),
+      this.helmRepository?.stop(),
+    ]);
+    await this.temporary?.remove();
+  }
+}
+
+/** A sandbox that runs for the length of the enclosing Jest file or `describe`. */
+export function useSandbox(): Sandbox {
+  const sandbox = new Sandbox();
+  beforeAll(() => sandbox.start());
+  afterAll(() => sandbox.stop());
+  return sandbox;
+}

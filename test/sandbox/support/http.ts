@@ -1,0 +1,76 @@
+import { once } from "node:events";
+import * as http from "node:http";
+import * as net from "node:net";
+import { buffer } from "node:stream/consumers";
+
+export interface HttpRequest {
+  readonly method: string;
+  readonly url: URL;
+  readonly headers: http.IncomingHttpHeaders;
+  readonly body: string;
+}
+
+export interface HttpReply {
+  /** @default 200 */
+  readonly status?: number;
+  readonly headers?: Record<string, string>;
+  readonly body: string | Buffer;
+}
+
+export type HttpHandler = (request: HttpRequest) => HttpReply | Promise<HttpReply>;
+
+export interface HttpServer {
+  readonly url: string;
+  stop(): Promise<void>;
+}
+
+/** Any JSON. Tests assert on its shape, so declaring that shape would only repeat them. */
+
+export type Json = any;
+
+export function jsonReply(value: unknown, status = 200): HttpReply {
+  return { status, headers: { "content-type": "application/json" }, body: JSON.stringify(value) };
+}
+
+/** Adapts a handler to Node's servers. An exception becomes a 500 that carries its stack. */
+export function listenerFor(handler: HttpHandler): http.RequestListener {
+  return async (request, response) => {
+    try {
+      const reply = await handler({
+        method: request.method!,
+        url: new URL(request.url!, `http://${request.headers.host}`),
+        headers: request.headers,
+        body: (await buffer(request)).toString(),
+      });
+      response.writeHead(reply.status ?? 200, reply.headers).end(reply.body);
+    } catch (error) {
+      response.writeHead(500).end((error as Error).stack);
+    }
+  };
+}
+
+/** Serves plain HTTP on a free loopback port. */
+export async function serve(handler: HttpHandler): Promise<HttpServer> {
+  const server = http.createServer(listenerFor(handler));
+  server.keepAliveTimeout = 0; // closing idle connections would race with their reuse
+  return {
+    url: `http://127.0.0.1:${await listen(server)}`,
+    stop: async () => {
+      server.close().closeAllConnections();
+      await once(server, "close");
+    },
+  };
+}
+
+/** Distinct loopback ports that were free a moment ago, for programs that cannot pick their own. */
+export async function freePorts(count: number): Promise<number[]> {
+  const servers = Array.from({ length: count }, () => net.createServer());
+  const ports = await Promise.all(servers.map(listen));
+  await Promise.all(servers.map((server) => once(server.close(), "close")));
+  return ports;
+}
+
+async function listen(server: net.Server): Promise<number> {
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return (server.address() as net.AddressInfo).port;
+}

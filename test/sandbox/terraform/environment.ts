@@ -1,0 +1,53 @@
+import * as fs from "node:fs";
+import * as path from "node:path";
+import { ACCESS_KEY_ID, REGION, SECRET_ACCESS_KEY } from "../aws/account";
+import { providerFolders } from "../programs";
+
+const REGISTRIES = ["registry.terraform.io", "registry.opentofu.org"];
+
+/**
+ * Fills `home` and returns the whole environment of a worker that has nothing but Terraform: no
+ * PATH, no credentials of the user's, and no way out of loopback.
+ */
+export function workerEnvironment(home: string, awsUrl: string): Record<string, string> {
+  const mirror = path.join(home, "providers");
+  writeMirror(mirror);
+  const configuration = path.join(home, "terraform.rc");
+  const method = `filesystem_mirror { path = ${JSON.stringify(mirror)} }`;
+  fs.writeFileSync(configuration, `provider_installation {\n  ${method}\n}\n`);
+
+  return {
+    PATH: "",
+    HOME: home,
+    TMPDIR: home,
+    TF_CLI_CONFIG_FILE: configuration,
+    TF_IN_AUTOMATION: "1",
+    TF_INPUT: "0",
+    CHECKPOINT_DISABLE: "1",
+    AWS_ENDPOINT_URL: awsUrl,
+    AWS_REGION: REGION,
+    AWS_ACCESS_KEY_ID: ACCESS_KEY_ID,
+    AWS_SECRET_ACCESS_KEY: SECRET_ACCESS_KEY,
+    AWS_EC2_METADATA_DISABLED: "true",
+    // Go sends everything but loopback to this proxy, which tunnels nothing.
+    HTTPS_PROXY: awsUrl,
+  };
+}
+
+/**
+ * Terraform checksums every provider at every command, and the AWS provider has 1.2 GB. So the
+ * mirror holds two-line launchers. They also spare the short-lived providers most garbage collection.
+ */
+function writeMirror(mirror: string): void {
+  for (const folder of providerFolders()) {
+    for (const file of fs.readdirSync(folder, { recursive: true, encoding: "utf8" })) {
+      if (!path.basename(file).startsWith("terraform-provider-")) continue;
+      const quoted = `'${path.join(folder, file).replaceAll("'", `'\\''`)}'`;
+      for (const registry of REGISTRIES) {
+        const launcher = path.join(mirror, registry, file);
+        fs.mkdirSync(path.dirname(launcher), { recursive: true });
+        fs.writeFileSync(launcher, `#!/bin/sh\nGOGC=400 exec ${quoted} "$@"\n`, { mode: 0o755 });
+      }
+    }
+  }
+}
