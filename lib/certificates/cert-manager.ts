@@ -1,0 +1,150 @@
+import type { Release } from "@cdktf/provider-helm/lib/release";
+import { Annotations, dependable, ITerraformDependable, Lazy, Token } from "cdktf";
+import { Construct, IConstruct } from "constructs";
+import { overrideChart } from "../cluster/chart-location";
+import { checkConnection, clusterDependencies, IEksConnection } from "../cluster/connection-base";
+import { HelmChart } from "../cluster/helm-chart";
+import { IImageMirror } from "../cluster/image-mirror";
+import { mirrored } from "../cluster/mirrors";
+import { DNS_LABEL } from "../cluster/names";
+import { mergeValues } from "../cluster/values";
+import { check, checkInteger } from "../terraform/checks";
+import { fail } from "../terraform/errors";
+import { marker } from "../terraform/marker";
+import { verbatim } from "../terraform/text";
+import { CertManagerProps, ExistingCertManagerProps } from "./cert-manager-props";
+
+const CHART = { repository: "oci://quay.io/jetstack/charts", name: "cert-manager", version: "v1.21.1" };
+const DEFAULT_NAMESPACE = "cert-manager";
+const REQUEST_SIGNING_GATE = "ExperimentalCertificateSigningRequestControllers=true";
+const IMPLICIT_ID = "ImplicitCertManager";
+
+/** A running cert-manager. Depending on it means that issuers and certificates can be created. */
+export interface ICertManager extends IConstruct, ITerraformDependable {
+  /** The namespace from which it reads the Secrets of ClusterIssuers. */
+  readonly clusterResourceNamespace: string;
+
+  /** Makes it sign Kubernetes CertificateSigningRequests, which is an alpha feature of cert-manager. */
+  enableRequestSigning(): void;
+}
+
+const declared = new WeakMap<IEksConnection, ICertManager>();
+
+/** Installs cert-manager. `SignerCa` does that by itself; declare one first to set its options. */
+export class CertManager extends Construct implements ICertManager {
+  /** The connection's cert-manager: the one declared so far, or else a new one with the defaults. */
+  public static of(cluster: IEksConnection): ICertManager {
+    return declared.get(cluster) ?? new CertManager(cluster, IMPLICIT_ID, { cluster });
+  }
+
+  /** Makes the connection use a cert-manager that is managed elsewhere. It installs nothing. */
+  public static existing(scope: Construct, id: string, props: ExistingCertManagerProps): ICertManager {
+    return new ExistingCertManager(scope, id, props);
+  }
+
+  /** The namespace that it runs in. */
+  public readonly namespace: string;
+  public readonly clusterResourceNamespace: string;
+
+  /** The underlying resource, for overrides. */
+  public readonly release: Release;
+
+  private imageValues?: Record<string, unknown>;
+  private signsRequests = false;
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: CertManagerProps,
+  ) {
+    super(scope, id);
+    const { cluster, values = {}, imageMirrors = [] } = props;
+    register(this, cluster);
+    checkInteger(this, "timeoutSeconds", props.timeoutSeconds, 1);
+    this.namespace = check(this, "namespace", props.namespace ?? DEFAULT_NAMESPACE, DNS_LABEL);
+    this.clusterResourceNamespace = String(values.clusterResourceNamespace || values.namespace || this.namespace);
+
+    // Under the connection, the release has one address whoever declares it, so it is never reinstalled.
+    this.release = new HelmChart(cluster, "CertManager", {
+      cluster,
+      dependsOn: props.dependsOn,
+      name: "cert-manager",
+      namespace: this.namespace,
+      chart: overrideChart(CHART, props.chart),
+      // Other constructs may still add a mirror or a feature gate.
+      values: Token.asAnyMap(Lazy.anyValue({ produce: () => verbatim(this.values()) })),
+      adoptExisting: props.adoptExisting,
+      timeoutSeconds: props.timeoutSeconds,
+      // Without it, a retry reuses the name of a failed release, which could be someone else's.
+      atomic: true,
+    }).release;
+    this.addImageMirrors(imageMirrors);
+  }
+
+  public get fqn(): string {
+    return this.release.fqn;
+  }
+
+  public enableRequestSigning(): void {
+    this.signsRequests = true;
+  }
+
+  /** Takes the images from the mirror of quay.io among these, unless an earlier one serves them. */
+  public addImageMirrors(imageMirrors: IImageMirror[]): void {
+    const mirror = imageMirrors.find(({ upstreamRegistry }) => upstreamRegistry === "quay.io");
+    if (mirror === undefined || this.imageValues !== undefined) return;
+    this.imageValues = imageValues(this, imageMirrors);
+    this.release.dependsOn = [...(this.release.dependsOn ?? []), dependable(mirror)];
+  }
+
+  private values(): Record<string, unknown> {
+    const { fargate, values } = this.props;
+    const featureGates = [values?.featureGates, REQUEST_SIGNING_GATE].filter(Boolean).join(",");
+    return mergeValues(
+      { crds: { enabled: true } },
+      fargate ? { webhook: { securePort: 10260 } } : undefined,
+      this.imageValues,
+      values,
+      this.signsRequests ? { featureGates } : undefined,
+    );
+  }
+}
+
+class ExistingCertManager extends Construct implements ICertManager {
+  public readonly clusterResourceNamespace: string;
+  public readonly fqn: string;
+
+  constructor(scope: Construct, id: string, props: ExistingCertManagerProps) {
+    super(scope, id);
+    register(this, props.cluster);
+    this.clusterResourceNamespace = check(this, "namespace", props.namespace ?? DEFAULT_NAMESPACE, DNS_LABEL);
+    this.fqn = marker(this, "Ready", { dependsOn: clusterDependencies(this, props) }).fqn;
+  }
+
+  public enableRequestSigning(): void {
+    Annotations.of(this).addWarning(
+      `signRequests cannot change a cert-manager that is managed elsewhere. Run it with the feature gate ${REQUEST_SIGNING_GATE}.`,
+    );
+  }
+}
+
+function register(certManager: ICertManager, cluster: IEksConnection): void {
+  const earlier = declared.get(checkConnection(certManager, cluster));
+  if (earlier?.node.id === IMPLICIT_ID) {
+    fail(
+      certManager,
+      `"${cluster.node.path}" already has a cert-manager with the defaults. Declare this one before any SignerCa or GmsaWebhook.`,
+    );
+  }
+  if (earlier) fail(certManager, `a cluster has one cert-manager, and ${earlier.node.path} is that one. Keep one.`);
+  declared.set(cluster, certManager);
+}
+
+/** The controller's values are at the top, and each other component's under its name. */
+function imageValues(scope: IConstruct, mirrors: IImageMirror[]): Record<string, unknown> {
+  const valuesOf = (component: string): Record<string, unknown> => ({
+    image: { repository: mirrored(scope, `quay.io/jetstack/cert-manager-${component}`, mirrors) },
+  });
+  const others = ["webhook", "cainjector", "acmesolver", "startupapicheck"];
+  return { ...valuesOf("controller"), ...Object.fromEntries(others.map((name) => [name, valuesOf(name)])) };
+}

@@ -1,0 +1,181 @@
+import { isIP } from "node:net";
+import type { Release } from "@cdktf/provider-helm/lib/release";
+import { ITerraformDependable, Token } from "cdktf";
+import { Construct, IConstruct } from "constructs";
+import { IEksConnection } from "../cluster/connection-base";
+import { Manifests } from "../cluster/manifests";
+import { DNS_LABEL, DNS_SUBDOMAIN } from "../cluster/names";
+import { check } from "../terraform/checks";
+import { fail } from "../terraform/errors";
+import { DependencyOptions } from "../terraform/options";
+import { ICertManager } from "./cert-manager";
+import { CERTIFICATE_NAME, checkDays, COMMON_NAME, DNS_NAME } from "./checks";
+import { API_VERSION, duration } from "./objects";
+
+const DEFAULT_DAYS = 90;
+
+/** A certificate authority in a cluster. Depending on it means that it accepts requests. */
+export interface ISignerCa extends IConstruct, ITerraformDependable {
+  /** The cluster that it is in. */
+  readonly cluster: IEksConnection;
+
+  /** The cert-manager that runs it. */
+  readonly certManager: ICertManager;
+
+  /** The name of its `ClusterIssuer`. */
+  readonly issuerName: string;
+
+  /** The longest validity that a certificate may have, so that none outlives the CA. */
+  readonly maxCertificateDays: number;
+}
+
+/** What a certificate may be used for. */
+export enum CertificateUsage {
+  /** To accept TLS connections. */
+  SERVER = "server auth",
+  /** To sign in with mutual TLS. */
+  CLIENT = "client auth",
+}
+
+/** A certificate. It needs at least one of `dnsNames`, `ipAddresses`, `uris` and `commonName`. */
+export interface CertificateOptions extends DependencyOptions {
+  /** The name of the `Certificate` object, of up to 41 characters. */
+  readonly name: string;
+
+  /** The workload's namespace. It must exist. */
+  readonly namespace: string;
+
+  /**
+   * The Secret that receives `tls.crt`, `tls.key` and `ca.crt`.
+   *
+   * @default - the same as `name`
+   */
+  readonly secretName?: string;
+
+  /**
+   * The host names that it vouches for.
+   *
+   * @default - none
+   */
+  readonly dnsNames?: string[];
+
+  /**
+   * The addresses that it vouches for.
+   *
+   * @default - none
+   */
+  readonly ipAddresses?: string[];
+
+  /**
+   * The URIs that it vouches for, such as a SPIFFE id.
+   *
+   * @default - none
+   */
+  readonly uris?: string[];
+
+  /**
+   * The subject's name. TLS clients ignore it when they check a server.
+   *
+   * @default - none
+   */
+  readonly commonName?: string;
+
+  /**
+   * What it may be used for.
+   *
+   * @default [CertificateUsage.SERVER]
+   */
+  readonly usages?: CertificateUsage[];
+
+  /**
+   * How long it lasts. cert-manager renews it, with a new key, after two thirds of that.
+   *
+   * @default - 90, or the signer's `maxCertificateDays` if that is less
+   */
+  readonly validityDays?: number;
+}
+
+export interface SignedCertificateProps extends CertificateOptions {
+  /** The CA that signs it. */
+  readonly signer: ISignerCa;
+}
+
+/** A certificate that cert-manager issues into a Secret and keeps renewed. Its key never reaches Terraform. */
+export class SignedCertificate extends Construct implements ITerraformDependable {
+  /** The name of the `Certificate` object. */
+  public readonly name: string;
+
+  /** The namespace of the object and its Secret. */
+  public readonly namespace: string;
+
+  /** The Secret to mount. It appears a moment after the apply, and a pod that mounts it waits until then. */
+  public readonly secretName: string;
+
+  /** The underlying resource, for overrides. */
+  public readonly release: Release;
+
+  constructor(scope: Construct, id: string, props: SignedCertificateProps) {
+    super(scope, id);
+    const { signer, dnsNames, ipAddresses, uris, commonName, usages = [CertificateUsage.SERVER] } = props;
+    this.name = check(this, "name", props.name, CERTIFICATE_NAME);
+    this.namespace = check(this, "namespace", props.namespace, DNS_LABEL);
+    this.secretName = check(this, "secretName", props.secretName ?? props.name, DNS_SUBDOMAIN);
+    this.checkSubject(props);
+
+    const spec = {
+      secretName: this.secretName,
+      commonName,
+      dnsNames,
+      ipAddresses,
+      uris,
+      duration: duration(this.validityDays(props)),
+      usages: ["digital signature", "key encipherment", ...usages],
+      privateKey: { rotationPolicy: "Always" },
+      issuerRef: { kind: "ClusterIssuer", name: signer.issuerName },
+    };
+    this.release = new Manifests(this, "Default", {
+      cluster: signer.cluster,
+      dependsOn: [signer, ...(props.dependsOn ?? [])],
+      name: `certificate-${this.name}`,
+      namespace: this.namespace,
+      manifests: [{ apiVersion: API_VERSION, kind: "Certificate", metadata: { name: this.name }, spec }],
+    }).release;
+  }
+
+  public get fqn(): string {
+    return this.release.fqn;
+  }
+
+  private checkSubject({ dnsNames = [], ipAddresses = [], uris = [], commonName }: CertificateOptions): void {
+    if (commonName !== undefined) check(this, "commonName", commonName, COMMON_NAME);
+    else if (dnsNames.length + ipAddresses.length + uris.length === 0) {
+      fail(this, "the certificate names nobody. Set dnsNames, ipAddresses, uris or commonName.");
+    }
+    for (const [index, name] of literalsOf(dnsNames)) check(this, `dnsNames[${index}]`, name, DNS_NAME);
+    for (const [index, address] of literalsOf(ipAddresses)) {
+      if (!isIP(address))
+        fail(this, `ipAddresses[${index}] "${address}" is not an IP address. Use one such as "10.0.0.1".`);
+    }
+    for (const [index, uri] of literalsOf(uris)) {
+      if (!URL.canParse(uri))
+        fail(this, `uris[${index}] "${uri}" is not a URI. Start it with a scheme, as in "spiffe://".`);
+    }
+  }
+
+  private validityDays({ signer, validityDays }: SignedCertificateProps): number {
+    const limit = signer.maxCertificateDays;
+    const days = checkDays(this, "validityDays", validityDays ?? Math.min(DEFAULT_DAYS, limit));
+    if (days > limit) {
+      fail(
+        this,
+        `validityDays ${days} could outlive the CA. Use at most ${limit}, or raise maxCertificateDays on ${signer.node.path}.`,
+      );
+    }
+    return days;
+  }
+}
+
+/** The items that are known at synth, each with its index. */
+function literalsOf(list: string[]): [number, string][] {
+  return Token.isUnresolved(list) ? [] : [...list.entries()].filter(([, item]) => !Token.isUnresolved(item));
+}

@@ -1,0 +1,44 @@
+import { Token } from "cdktf";
+import { IConstruct } from "constructs";
+import { checkInteger, Rule } from "../terraform/checks";
+import { fail } from "../terraform/errors";
+
+const LABEL = "[a-z0-9]([a-z0-9-]*[a-z0-9])?";
+const SUBDOMAIN = `${LABEL}(\\.${LABEL})*`;
+
+// A name goes into that of a Helm release, which has at most 53 characters.
+
+export const SIGNER_NAME: Rule = {
+  pattern: new RegExp(`^(${LABEL}|${SUBDOMAIN}/${SUBDOMAIN})$`),
+  maxLength: 43,
+  problem:
+    'is not a signer\'s name. Use up to 43 lowercase letters, digits and inner hyphens, or the form "example.com/my-signer".',
+};
+
+export const CERTIFICATE_NAME: Rule = {
+  pattern: new RegExp(`^${SUBDOMAIN}$`),
+  maxLength: 41,
+  problem: "is not a certificate's name. Use up to 41 lowercase letters, digits, and inner hyphens or dots.",
+};
+
+export const DNS_NAME: Rule = {
+  pattern: /^(\*\.)?[\w-]{1,63}(\.[\w-]{1,63})*$/,
+  maxLength: 253,
+  problem: 'is not a DNS name. Use one such as "api.web.svc" or "*.example.com", without a scheme or a port.',
+};
+
+export const COMMON_NAME: Rule = {
+  pattern: /./,
+  maxLength: 64,
+  problem: "is not a common name, which has 1 to 64 characters. Put longer names in dnsNames.",
+};
+
+/** Go's durations, in which cert-manager counts, end at 292 years. */
+const MAX_DAYS = 36500;
+
+/** Checks a number of days, which cannot be a token because lifetimes are compared at synth. */
+export function checkDays(scope: IConstruct, prop: string, days: number, min = 1, max = MAX_DAYS): number {
+  if (Token.isUnresolved(days)) fail(scope, `${prop} is a token, but it is checked at synth. Write the number out.`);
+  checkInteger(scope, prop, days, min, max);
+  return days;
+}

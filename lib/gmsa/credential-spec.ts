@@ -1,0 +1,173 @@
+import { dirname, resolve } from "node:path";
+import { IamRolePolicy } from "@cdktf/provider-aws/lib/iam-role-policy";
+import type { Release } from "@cdktf/provider-helm/lib/release";
+import { ClusterRoleV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-v1";
+import { RoleBindingV1 } from "@cdktf/provider-kubernetes/lib/role-binding-v1";
+import { ITerraformDependable, TerraformResource, Token } from "cdktf";
+import { Construct } from "constructs";
+import { grantId } from "../certificates/grant-id";
+import { Manifests } from "../cluster/manifests";
+import { DNS_LABEL, DNS_SUBDOMAIN } from "../cluster/names";
+import { declareNeed } from "../iam/deployer-needs";
+import { ROLE_NAME } from "../iam/names";
+import { policyDocument } from "../iam/policy-document";
+import { singleton } from "../terraform/blocks";
+import { check, Rule } from "../terraform/checks";
+import { fail, onBehalfOf } from "../terraform/errors";
+import { readyAfter } from "../terraform/expression";
+import { readCredentialStatements } from "./credential-policy";
+import { GmsaCredentialSpecProps, GmsaUser, GmsaWindowsOptions } from "./credential-spec-props";
+import {
+  ACCOUNT_NAME,
+  CREDENTIAL_ARN,
+  credentialArnIn,
+  Credspec,
+  credspecFor,
+  DOMAIN_NAME,
+  domainless,
+  GUID,
+  NETBIOS_NAME,
+  SID,
+} from "./credspec";
+import { readCredspec } from "./credspec-file";
+import { API_GROUP, KIND, PLURAL, RBAC_GROUP, RELEASE_NAMESPACE } from "./names";
+
+/** It goes into the name of a Helm release, which has at most 53 characters. */
+const SPEC_NAME: Rule = {
+  ...DNS_SUBDOMAIN,
+  maxLength: 43,
+  problem: "is not a credential spec's name. Use up to 43 lowercase letters, digits, and inner hyphens or dots.",
+};
+
+/** One group Managed Service Account, as Windows pods ask for it. Depending on it includes its grants. */
+export class GmsaCredentialSpec extends Construct implements ITerraformDependable {
+  /** The name by which pods ask for it. */
+  public readonly name: string;
+
+  /** Put this under a pod's `securityContext`. */
+  public readonly windowsOptions: GmsaWindowsOptions;
+
+  /** The underlying resource, for overrides. */
+  public readonly release: Release;
+
+  public readonly fqn: string;
+
+  private readonly credentialArn?: string;
+  private readonly grants: (RoleBindingV1 | IamRolePolicy)[] = [];
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: GmsaCredentialSpecProps,
+  ) {
+    super(scope, id);
+    const { webhook, name, credentialArn } = props;
+    if (!webhook?.cluster) fail(this, "webhook is missing. Pass a GmsaWebhook.");
+    this.checkProps();
+    this.name = name;
+    this.windowsOptions = { gmsaCredentialSpecName: name };
+
+    const given = this.givenCredspec();
+    const credspec = credentialArn === undefined ? given : domainless(given, credentialArn);
+    this.credentialArn = credentialArn ?? credentialArnIn(given);
+    this.release = new Manifests(this, "Default", {
+      cluster: webhook.cluster,
+      dependsOn: [webhook, ...(props.dependsOn ?? [])],
+      name: `gmsa-spec-${name}`,
+      namespace: RELEASE_NAMESPACE,
+      manifests: [{ apiVersion: `${API_GROUP}/v1`, kind: KIND, metadata: { name }, credspec }],
+      adoptExisting: props.adoptExisting,
+    }).release;
+    this.checkProps(this.release);
+    this.fqn = readyAfter(this, () => [this.release, ...this.grants].map((resource) => resource.id));
+  }
+
+  /**
+   * Lets the pods of one service account use this spec.
+   *
+   * @param id names the grant's resource, so keep it fixed
+   */
+  public grantUse(id: string, user: GmsaUser): RoleBindingV1 {
+    const provider = this.props.webhook.cluster.kubernetesProvider;
+    const namespace = check(this, "namespace", user.namespace, DNS_LABEL);
+    const serviceAccount = check(this, "serviceAccount", user.serviceAccount, DNS_SUBDOMAIN);
+    const roleName = `gmsa:${this.name}:use`;
+    const makeRole = (scope: Construct, roleId: string): ClusterRoleV1 =>
+      new ClusterRoleV1(scope, roleId, {
+        provider,
+        dependsOn: [this.release],
+        metadata: { name: roleName },
+        rule: [{ apiGroups: [API_GROUP], resources: [PLURAL], resourceNames: [this.name], verbs: ["use"] }],
+      });
+
+    const binding = new RoleBindingV1(this, grantId(this, "Use", id), {
+      provider,
+      dependsOn: [singleton(this, "UserRole", makeRole), ...(user.dependsOn ?? [])],
+      metadata: { name: `${roleName}:${id}`, namespace },
+      roleRef: { apiGroup: RBAC_GROUP, kind: "ClusterRole", name: roleName },
+      subject: [{ kind: "ServiceAccount", name: serviceAccount, namespace }],
+    });
+    this.grants.push(binding);
+    return binding;
+  }
+
+  /**
+   * Lets the Windows nodes' role read the login at `credentialArn`, and nothing else.
+   *
+   * @param id names the grant's resource, so keep it fixed
+   */
+  public grantReadCredentials(id: string, roleName: string): IamRolePolicy {
+    if (this.credentialArn === undefined) {
+      fail(
+        this,
+        "grantReadCredentials has nothing to grant, since this spec is for nodes in the domain. Set credentialArn.",
+      );
+    }
+    const awsProvider = this.props.awsProvider ?? this.props.webhook.cluster.awsProvider;
+    const policy = new IamRolePolicy(this, grantId(this, "ReadCredentials", id), {
+      provider: awsProvider,
+      dependsOn: this.props.dependsOn,
+      role: roleName,
+      namePrefix: "gmsa-credentials-",
+      policy: policyDocument(readCredentialStatements(this.credentialArn)),
+    });
+    check(this, "roleName", roleName, ROLE_NAME, policy);
+    check(this, "credentialArn", this.credentialArn, CREDENTIAL_ARN, policy);
+    declareNeed(policy, {
+      awsProvider,
+      actions: ["iam:DeleteRolePolicy", "iam:GetRolePolicy", "iam:PutRolePolicy"],
+      resources: [`role/${roleName}`, `role/*/${roleName}`].map((resource) => ({ service: "iam", resource })),
+    });
+    this.grants.push(policy);
+    return policy;
+  }
+
+  private givenCredspec(): Credspec {
+    const { file, accountName, domain } = this.props;
+    if (file === undefined && accountName !== undefined && domain !== undefined)
+      return credspecFor(accountName, domain);
+    if (file === undefined || (accountName ?? domain) !== undefined) {
+      fail(
+        this,
+        "the account is described by file, or by accountName and domain together. Give exactly one of the two.",
+      );
+    }
+    if (Token.isUnresolved(file)) fail(this, "file is a token, but it is read at synth. Write the path out.");
+    const projectFile: string | undefined = this.node.tryGetContext("cdktfJsonPath");
+    return onBehalfOf(this, () => readCredspec(resolve(projectFile ? dirname(projectFile) : "", file)));
+  }
+
+  /** Checks literals now, and tokens before `guarded` changes. */
+  private checkProps(guarded?: TerraformResource): void {
+    const { name, accountName, domain, credentialArn } = this.props;
+    check(this, "name", name, SPEC_NAME, guarded);
+    if (accountName !== undefined) check(this, "accountName", accountName, ACCOUNT_NAME, guarded);
+    if (credentialArn !== undefined) check(this, "credentialArn", credentialArn, CREDENTIAL_ARN, guarded);
+    if (domain === undefined) return;
+    check(this, "domain.dnsName", domain.dnsName, DOMAIN_NAME, guarded);
+    check(this, "domain.netBiosName", domain.netBiosName, NETBIOS_NAME, guarded);
+    check(this, "domain.guid", domain.guid, GUID, guarded);
+    check(this, "domain.sid", domain.sid, SID, guarded);
+    if (domain.forestName !== undefined) check(this, "domain.forestName", domain.forestName, DOMAIN_NAME, guarded);
+  }
+}

@@ -1,0 +1,39 @@
+import { Token } from "cdktf";
+import { IConstruct } from "constructs";
+import { DNS_LABEL, DNS_SUBDOMAIN } from "../cluster/names";
+import { check, checkInteger, Rule } from "../terraform/checks";
+import { fail } from "../terraform/errors";
+import { GmsaWebhookProps } from "./webhook-props";
+
+const IMAGE: Rule = {
+  pattern: /^[a-z0-9][\w.-]*(:\d+)?(\/[a-z0-9][\w.-]*)*(:[\w.-]+)?(@\w+:[0-9a-f]+)?$/,
+  problem: 'is not an image. Use the form "registry/path:tag", without a scheme.',
+};
+
+const TAINT_EFFECT: Rule = {
+  pattern: /^(NoSchedule|PreferNoSchedule|NoExecute)$/,
+  problem: "is not a taint's effect. Use NoSchedule, PreferNoSchedule or NoExecute.",
+};
+
+export function checkWebhookProps(scope: IConstruct, props: GmsaWebhookProps): void {
+  const { image, priorityClassName, nodeSelector = {}, excludedNamespaces = [], tolerations = [] } = props;
+  // The pods do not run as root, so they cannot bind a lower port.
+  checkInteger(scope, "port", props.port, 1024, 65535);
+  for (const prop of ["replicas", "clientQps", "clientBurst", "timeoutSeconds"] as const) {
+    checkInteger(scope, prop, props[prop], 1);
+  }
+  if (image !== undefined) check(scope, "image", image, IMAGE);
+  if (priorityClassName !== undefined) check(scope, "priorityClassName", priorityClassName, DNS_SUBDOMAIN);
+
+  for (const [prop, value] of Object.entries({ nodeSelector, excludedNamespaces, tolerations })) {
+    if (Token.isUnresolved(value))
+      fail(scope, `${prop} is a token as a whole. Write it out; each value in it may be a token.`);
+  }
+  const os = nodeSelector["kubernetes.io/os"] ?? "linux";
+  if (os !== "linux")
+    fail(scope, `nodeSelector asks for the OS "${os}", but the webhook runs only on Linux. Remove that label.`);
+  excludedNamespaces.forEach((name, index) => check(scope, `excludedNamespaces[${index}]`, name, DNS_LABEL));
+  for (const [index, { effect }] of tolerations.entries()) {
+    if (effect !== undefined) check(scope, `tolerations[${index}].effect`, effect, TAINT_EFFECT);
+  }
+}
