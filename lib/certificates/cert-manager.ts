@@ -1,5 +1,5 @@
 import type { Release } from "@cdktf/provider-helm/lib/release";
-import { Annotations, dependable, ITerraformDependable, Lazy, Token } from "cdktf";
+import { Annotations, ITerraformDependable, Lazy, Token } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { overrideChart } from "../cluster/chart-location";
 import { checkConnection, clusterDependencies, IEksConnection } from "../cluster/connection-base";
@@ -9,6 +9,7 @@ import { mirrored } from "../cluster/mirrors";
 import { DNS_LABEL } from "../cluster/names";
 import { mergeValues } from "../cluster/values";
 import { check, checkInteger } from "../terraform/checks";
+import { addDependencies } from "../terraform/dependencies";
 import { fail } from "../terraform/errors";
 import { marker } from "../terraform/marker";
 import { verbatim } from "../terraform/text";
@@ -94,7 +95,7 @@ export class CertManager extends Construct implements ICertManager {
     const mirror = imageMirrors.find(({ upstreamRegistry }) => upstreamRegistry === "quay.io");
     if (mirror === undefined || this.imageValues !== undefined) return;
     this.imageValues = imageValues(this, imageMirrors);
-    this.release.dependsOn = [...(this.release.dependsOn ?? []), dependable(mirror)];
+    addDependencies(this.release, [mirror]);
   }
 
   private values(): Record<string, unknown> {

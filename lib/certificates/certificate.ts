@@ -5,11 +5,12 @@ import { Construct, IConstruct } from "constructs";
 import { IEksConnection } from "../cluster/connection-base";
 import { Manifests } from "../cluster/manifests";
 import { DNS_LABEL, DNS_SUBDOMAIN } from "../cluster/names";
+import { releaseNameFor } from "../cluster/release-names";
 import { check } from "../terraform/checks";
 import { fail } from "../terraform/errors";
 import { DependencyOptions } from "../terraform/options";
 import { ICertManager } from "./cert-manager";
-import { CERTIFICATE_NAME, checkDays, COMMON_NAME, DNS_NAME } from "./checks";
+import { checkDays, COMMON_NAME, DNS_NAME } from "./checks";
 import { API_VERSION, duration } from "./objects";
 
 const DEFAULT_DAYS = 90;
@@ -39,7 +40,7 @@ export enum CertificateUsage {
 
 /** A certificate. It needs at least one of `dnsNames`, `ipAddresses`, `uris` and `commonName`. */
 export interface CertificateOptions extends DependencyOptions {
-  /** The name of the `Certificate` object, of up to 41 characters. */
+  /** The name of the `Certificate` object. */
   readonly name: string;
 
   /** The workload's namespace. It must exist. */
@@ -117,7 +118,7 @@ export class SignedCertificate extends Construct implements ITerraformDependable
   constructor(scope: Construct, id: string, props: SignedCertificateProps) {
     super(scope, id);
     const { signer, dnsNames, ipAddresses, uris, commonName, usages = [CertificateUsage.SERVER] } = props;
-    this.name = check(this, "name", props.name, CERTIFICATE_NAME);
+    this.name = check(this, "name", props.name, DNS_SUBDOMAIN);
     this.namespace = check(this, "namespace", props.namespace, DNS_LABEL);
     this.secretName = check(this, "secretName", props.secretName ?? props.name, DNS_SUBDOMAIN);
     this.checkSubject(props);
@@ -136,7 +137,7 @@ export class SignedCertificate extends Construct implements ITerraformDependable
     this.release = new Manifests(this, "Default", {
       cluster: signer.cluster,
       dependsOn: [signer, ...(props.dependsOn ?? [])],
-      name: `certificate-${this.name}`,
+      name: releaseNameFor("certificate", this.name),
       namespace: this.namespace,
       manifests: [{ apiVersion: API_VERSION, kind: "Certificate", metadata: { name: this.name }, spec }],
     }).release;

@@ -6,19 +6,11 @@ import { fail } from "../terraform/errors";
 const LABEL = "[a-z0-9]([a-z0-9-]*[a-z0-9])?";
 const SUBDOMAIN = `${LABEL}(\\.${LABEL})*`;
 
-// A name goes into that of a Helm release, which has at most 53 characters.
-
 export const SIGNER_NAME: Rule = {
   pattern: new RegExp(`^(${LABEL}|${SUBDOMAIN}/${SUBDOMAIN})$`),
-  maxLength: 43,
+  maxLength: 63,
   problem:
-    'is not a signer\'s name. Use up to 43 lowercase letters, digits and inner hyphens, or the form "example.com/my-signer".',
-};
-
-export const CERTIFICATE_NAME: Rule = {
-  pattern: new RegExp(`^${SUBDOMAIN}$`),
-  maxLength: 41,
-  problem: "is not a certificate's name. Use up to 41 lowercase letters, digits, and inner hyphens or dots.",
+    'is not a signer\'s name. Use up to 63 lowercase letters, digits and inner hyphens, or the form "example.com/my-signer".',
 };
 
 export const DNS_NAME: Rule = {

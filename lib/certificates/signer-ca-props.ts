@@ -4,7 +4,7 @@ import { ICertManager } from "./cert-manager";
 
 export interface SignerCaProps extends ClusterOptions {
   /**
-   * The issuer's name, of up to 43 characters. Changing it makes a new CA.
+   * The issuer's name, of up to 63 characters. Changing it makes a new CA.
    *
    * In the form `example.com/my-signer`, its dots and slash become hyphens.
    */

@@ -5,6 +5,7 @@ import { Construct } from "constructs";
 import { checkConnection, IEksConnection } from "../cluster/connection-base";
 import { Manifests } from "../cluster/manifests";
 import { DNS_SUBDOMAIN } from "../cluster/names";
+import { releaseNameFor } from "../cluster/release-names";
 import { check } from "../terraform/checks";
 import { fail } from "../terraform/errors";
 import { local, replaced } from "../terraform/expression";
@@ -55,7 +56,7 @@ export class SignerCa extends Construct implements ISignerCa {
     this.release = new Manifests(this, "Default", {
       cluster: this.cluster,
       dependsOn: [this.certManager, ...(props.dependsOn ?? [])],
-      name: `signer-ca-${issuerName}`,
+      name: releaseNameFor("signer-ca", issuerName),
       namespace: this.certManager.clusterResourceNamespace,
       manifests: [...newCa, caIssuer(issuerName, secretName)],
     }).release;

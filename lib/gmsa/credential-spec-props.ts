@@ -29,7 +29,7 @@ export interface GmsaCredentialSpecProps extends AwsOptions {
   /** The webhook that serves the spec. */
   readonly webhook: IGmsaWebhook;
 
-  /** The name by which pods ask for it, of up to 43 characters. */
+  /** The name by which pods ask for it. */
   readonly name: string;
 
   /**

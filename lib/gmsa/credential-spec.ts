@@ -8,11 +8,12 @@ import { Construct } from "constructs";
 import { grantId } from "../certificates/grant-id";
 import { Manifests } from "../cluster/manifests";
 import { DNS_LABEL, DNS_SUBDOMAIN } from "../cluster/names";
+import { releaseNameFor } from "../cluster/release-names";
 import { declareNeed } from "../iam/deployer-needs";
 import { ROLE_NAME } from "../iam/names";
 import { policyDocument } from "../iam/policy-document";
 import { singleton } from "../terraform/blocks";
-import { check, Rule } from "../terraform/checks";
+import { check } from "../terraform/checks";
 import { fail, onBehalfOf } from "../terraform/errors";
 import { readyAfter } from "../terraform/expression";
 import { readCredentialStatements } from "./credential-policy";
@@ -31,13 +32,6 @@ import {
 } from "./credspec";
 import { readCredspec } from "./credspec-file";
 import { API_GROUP, KIND, PLURAL, RBAC_GROUP, RELEASE_NAMESPACE } from "./names";
-
-/** It goes into the name of a Helm release, which has at most 53 characters. */
-const SPEC_NAME: Rule = {
-  ...DNS_SUBDOMAIN,
-  maxLength: 43,
-  problem: "is not a credential spec's name. Use up to 43 lowercase letters, digits, and inner hyphens or dots.",
-};
 
 /** One group Managed Service Account, as Windows pods ask for it. Depending on it includes its grants. */
 export class GmsaCredentialSpec extends Construct implements ITerraformDependable {
@@ -73,7 +67,7 @@ export class GmsaCredentialSpec extends Construct implements ITerraformDependabl
     this.release = new Manifests(this, "Default", {
       cluster: webhook.cluster,
       dependsOn: [webhook, ...(props.dependsOn ?? [])],
-      name: `gmsa-spec-${name}`,
+      name: releaseNameFor("gmsa-spec", name),
       namespace: RELEASE_NAMESPACE,
       manifests: [{ apiVersion: `${API_GROUP}/v1`, kind: KIND, metadata: { name }, credspec }],
       adoptExisting: props.adoptExisting,
@@ -160,7 +154,7 @@ export class GmsaCredentialSpec extends Construct implements ITerraformDependabl
   /** Checks literals now, and tokens before `guarded` changes. */
   private checkProps(guarded?: TerraformResource): void {
     const { name, accountName, domain, credentialArn } = this.props;
-    check(this, "name", name, SPEC_NAME, guarded);
+    check(this, "name", name, DNS_SUBDOMAIN, guarded);
     if (accountName !== undefined) check(this, "accountName", accountName, ACCOUNT_NAME, guarded);
     if (credentialArn !== undefined) check(this, "credentialArn", credentialArn, CREDENTIAL_ARN, guarded);
     if (domain === undefined) return;

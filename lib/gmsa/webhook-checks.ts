@@ -1,9 +1,9 @@
 import { Token } from "cdktf";
 import { IConstruct } from "constructs";
 import { DNS_LABEL, DNS_SUBDOMAIN } from "../cluster/names";
-import { check, checkInteger, Rule } from "../terraform/checks";
+import { check, checkInteger, checkMember, Rule } from "../terraform/checks";
 import { fail } from "../terraform/errors";
-import { GmsaWebhookProps } from "./webhook-props";
+import { FailurePolicy, GmsaWebhookProps } from "./webhook-props";
 
 const IMAGE: Rule = {
   pattern: /^[a-z0-9][\w.-]*(:\d+)?(\/[a-z0-9][\w.-]*)*(:[\w.-]+)?(@\w+:[0-9a-f]+)?$/,
@@ -22,6 +22,7 @@ export function checkWebhookProps(scope: IConstruct, props: GmsaWebhookProps): v
   for (const prop of ["replicas", "clientQps", "clientBurst", "timeoutSeconds"] as const) {
     checkInteger(scope, prop, props[prop], 1);
   }
+  checkMember(scope, "failurePolicy", props.failurePolicy ?? FailurePolicy.FAIL, FailurePolicy);
   if (image !== undefined) check(scope, "image", image, IMAGE);
   if (priorityClassName !== undefined) check(scope, "priorityClassName", priorityClassName, DNS_SUBDOMAIN);
 

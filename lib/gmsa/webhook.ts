@@ -9,6 +9,7 @@ import { Construct, IConstruct } from "constructs";
 import { CertManager } from "../certificates/cert-manager";
 import { ISignerCa, SignedCertificate } from "../certificates/certificate";
 import { SignerCa } from "../certificates/signer-ca";
+import { claim } from "../cluster/claims";
 import { checkConnection, IEksConnection } from "../cluster/connection-base";
 import { Manifests } from "../cluster/manifests";
 import { mirrored } from "../cluster/mirrors";
@@ -74,6 +75,7 @@ export class GmsaWebhook extends Construct implements IGmsaWebhook {
     const cluster = (this.cluster = checkConnection(this, props.cluster));
     const namespace = (this.namespace = check(this, "namespace", props.namespace ?? UPSTREAM_NAME, DNS_LABEL));
     checkWebhookProps(this, props);
+    claim(this, cluster, "the cluster's gMSA webhook", "Keep one, and pass it to every GmsaCredentialSpec.");
 
     const release = { cluster, namespace: RELEASE_NAMESPACE, adoptExisting };
     this.crd = new Manifests(this, "Crd", {

@@ -2,6 +2,8 @@ import * as path from "node:path";
 import { HelmProvider } from "@cdktf/provider-helm/lib/provider";
 import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
 import { Construct } from "constructs";
+import { reconcileCertManager } from "../stand-ins/cert-manager";
+import { gmsaWebhook } from "../stand-ins/gmsa-webhook";
 import { HttpServer, serve } from "../support/http";
 import { Loop } from "../support/waiting";
 import { KubernetesClient } from "./client";
@@ -58,11 +60,12 @@ export class Cluster {
     this.adminToken = controlPlane.adminToken;
     this.kube = new KubernetesClient(this.host, this.certificateAuthority, this.adminToken);
 
-    const images: Images = new Map();
+    const images: Images = new Map([[/\/k8s-gmsa-webhook[:@]/, gmsaWebhook]]);
     const kubelet = new Kubelet(this.kube, images);
     this.network = new ServiceNetwork(networkSocket, this.kube, kubelet);
     this.kubelet = this.runController(() => kubelet.reconcile());
     this.runController(() => this.network.reconcile());
+    this.runController(reconcileCertManager);
   }
 
   /** Calls `reconcile` several times a second, until the loop or the sandbox is stopped. */

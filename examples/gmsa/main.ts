@@ -1,0 +1,70 @@
+// From an empty cluster to a Windows pod that runs as a gMSA, on nodes that neither join the domain
+// nor pull cluster add-ons from the internet.
+import { join } from "node:path";
+import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
+import { SecretsmanagerSecret } from "@cdktf/provider-aws/lib/secretsmanager-secret";
+import { DeploymentV1 } from "@cdktf/provider-kubernetes/lib/deployment-v1";
+import { NamespaceV1 } from "@cdktf/provider-kubernetes/lib/namespace-v1";
+import { ServiceAccountV1 } from "@cdktf/provider-kubernetes/lib/service-account-v1";
+import { App, TerraformOutput, TerraformStack, TerraformVariable } from "cdktf";
+import { DeployerPolicy, EcrPullThroughCache, EksConnection, GmsaCredentialSpec, GmsaWebhook } from "cdktf-eks-kit";
+
+const clusterName = process.env.CLUSTER_NAME;
+if (!clusterName) throw new Error("Set CLUSTER_NAME to the name of your EKS cluster.");
+
+const app = new App();
+const stack = new TerraformStack(app, "gmsa");
+new AwsProvider(stack, "Aws");
+const text = (name: string) => new TerraformVariable(stack, name, { type: "string" }).stringValue;
+
+const cluster = new EksConnection(stack, "Cluster", { clusterName });
+
+const imageMirrors = [
+  new EcrPullThroughCache(stack, "Quay", { upstreamRegistry: "quay.io", prefix: "quay" }),
+  new EcrPullThroughCache(stack, "Kubernetes", { upstreamRegistry: "registry.k8s.io", prefix: "k8s" }),
+];
+const linuxNodeRole = text("linux_node_role_name");
+imageMirrors.forEach((mirror) => mirror.grantPull("LinuxNodes", linuxNodeRole));
+
+// With no signer given, the webhook makes a CA of its own and installs cert-manager.
+const webhook = new GmsaWebhook(stack, "Gmsa", { cluster, imageMirrors, randomHostnames: true });
+
+// Put the login into this secret yourself, so that it stays out of Terraform's state.
+const login = new SecretsmanagerSecret(stack, "Login", { name: `${clusterName}/gmsa-login` });
+
+const spec = new GmsaCredentialSpec(stack, "WebApp", {
+  webhook,
+  name: "web-app",
+  file: join(__dirname, "corp_webapp01.json"),
+  credentialArn: login.arn,
+});
+spec.grantReadCredentials("WindowsNodes", text("windows_node_role_name"));
+
+const provider = cluster.kubernetesProvider;
+const namespace = new NamespaceV1(stack, "Web", { provider, dependsOn: [cluster], metadata: { name: "web" } });
+const metadata = { name: "web-app", namespace: namespace.metadata.name };
+const account = new ServiceAccountV1(stack, "Account", { provider, metadata });
+spec.grantUse("WebApp", { namespace: metadata.namespace, serviceAccount: account.metadata.name });
+
+const labels = { app: "web-app" };
+new DeploymentV1(stack, "App", {
+  provider,
+  dependsOn: [spec],
+  metadata,
+  spec: {
+    selector: { matchLabels: labels },
+    template: {
+      metadata: { labels },
+      spec: {
+        serviceAccountName: account.metadata.name,
+        nodeSelector: { "kubernetes.io/os": "windows" },
+        securityContext: { windowsOptions: spec.windowsOptions },
+        container: [{ name: "app", image: text("app_image") }],
+      },
+    },
+  },
+});
+
+new TerraformOutput(stack, "deployer_policy", { value: new DeployerPolicy(stack, "Deployer").json });
+
+app.synth();

@@ -1,0 +1,73 @@
+import { readFileSync } from "node:fs";
+import { Token } from "cdktf";
+import { parse } from "yaml";
+import { FailurePolicy, GmsaWebhook, GmsaWebhookProps } from "../../lib";
+import { resourcesOf, testStack, valuesOf } from "../assertions";
+import { upstreamPath } from "../sandbox/support/paths";
+
+function webhookWith(props: Partial<GmsaWebhookProps> = {}) {
+  const { stack, cluster } = testStack();
+  return { stack, cluster, webhook: new GmsaWebhook(stack, "Gmsa", { cluster, ...props }) };
+}
+
+test("the API server is told of the webhook only after its certificate and its pods", () => {
+  const { stack } = webhookWith();
+  const dependenciesOf = (release: string) =>
+    resourcesOf(stack, "helm_release")
+      .find(({ name }) => name === release)
+      .depends_on.join();
+
+  expect(dependenciesOf("certificate-gmsa-admission")).toMatch(/Gmsa_Signer.*Gmsa_Crd/);
+  expect(dependenciesOf("gmsa-admission")).toMatch(/Gmsa_Deployment.*Gmsa_Service/);
+});
+
+test("only a takeover deletes anything by name", () => {
+  const hooksOf = (adoptExisting: boolean) =>
+    valuesOf(webhookWith({ adoptExisting, namespace: "win" }).stack, "gmsa-admission")[0]
+      .manifests.filter(({ metadata }: any) => metadata.annotations?.["helm.sh/hook"])
+      .map(({ metadata }: any) => [metadata.namespace, metadata.name].join("/"));
+
+  expect(hooksOf(false)).toEqual([]);
+  expect(new Set(hooksOf(true))).toEqual(
+    new Set([
+      "win/gmsa-webhook",
+      "/win-gmsa-webhook-rbac-role",
+      "/win-gmsa-webhook-binding-to-win-gmsa-webhook-rbac-role",
+    ]),
+  );
+});
+
+test("a cluster has one webhook", () => {
+  const { stack, cluster } = webhookWith();
+  expect(() => new GmsaWebhook(stack, "Second", { cluster, namespace: "other" })).toThrow(
+    "prod/Second: the cluster's gMSA webhook is already declared by prod/Gmsa.",
+  );
+});
+
+test.each<[Partial<GmsaWebhookProps>, string]>([
+  [{ namespace: "gMSA" }, 'namespace "gMSA" is not a valid Kubernetes name.'],
+  [{ port: 443 }, "port 443 is out of range. Use a whole number from 1024 to 65535."],
+  [{ replicas: 0 }, "replicas 0 is out of range."],
+  [{ clientQps: -1 }, "clientQps -1 is out of range."],
+  [{ image: "https://example.com/webhook" }, 'image "https://example.com/webhook" is not an image.'],
+  [{ failurePolicy: "fail" as FailurePolicy }, 'failurePolicy "fail" is unknown. Use one of Fail, Ignore.'],
+  [{ excludedNamespaces: ["a", "B"] }, 'excludedNamespaces[1] "B" is not a valid Kubernetes name.'],
+  [{ excludedNamespaces: Token.asList({}) }, "excludedNamespaces is a token as a whole."],
+  [{ nodeSelector: { "kubernetes.io/os": "windows" } }, 'nodeSelector asks for the OS "windows"'],
+  [
+    { tolerations: [{ key: "a", effect: "NO_SCHEDULE" }] },
+    'tolerations[0].effect "NO_SCHEDULE" is not a taint\'s effect.',
+  ],
+])("refuses %j", (props, message) => {
+  expect(() => webhookWith(props)).toThrow(`prod/Gmsa: ${message}`);
+});
+
+const upstreamCrd = upstreamPath("windows-gmsa/gmsacredentialspecs.crd.yaml");
+if (upstreamCrd !== undefined) {
+  test("the CRD serves the same versions and fields as upstream's", () => {
+    const theirs = parse(readFileSync(upstreamCrd, "utf8"), (key, value) =>
+      key === "description" || key === "conversion" ? undefined : value,
+    );
+    expect(valuesOf(webhookWith().stack, "gmsa-crd")[0].manifests).toEqual([theirs]);
+  });
+}
