@@ -9,6 +9,8 @@ import { ACCOUNT_NAME, Credspec, DOMAIN_NAME, GUID, NETBIOS_NAME, SID } from "./
 const MAX_BYTES = 64 * 1024;
 const ADVICE = "Use the file as New-CredentialSpec saves it.";
 
+const PLUGIN: Rule = { pattern: /^ActiveDirectory$/i, problem: 'is not a plugin for gMSA. Use "ActiveDirectory".' };
+
 const DOMAIN_RULES: Record<string, Rule> = {
   Sid: SID,
   MachineAccountName: ACCOUNT_NAME,
@@ -23,7 +25,7 @@ export function readCredspec(file: string): Credspec {
   try {
     const credspec = conform(parseJson(readText(file)), CREDSPEC_SCHEMA, "") as Partial<Credspec>;
     checkFields(credspec);
-    return { CmsPlugins: ["ActiveDirectory"], ...credspec } as Credspec;
+    return { ...credspec, CmsPlugins: ["ActiveDirectory"] } as Credspec;
   } catch (error) {
     throw error instanceof InputError ? new InputError(`file "${file}": ${error.message}`) : error;
   }
@@ -88,7 +90,8 @@ function conformFields(value: object, fields: Record<string, Schema>, prefix: st
   return conformed;
 }
 
-function checkFields({ DomainJoinConfig, ActiveDirectoryConfig }: Partial<Credspec>): void {
+function checkFields({ CmsPlugins = [], DomainJoinConfig, ActiveDirectoryConfig }: Partial<Credspec>): void {
+  CmsPlugins.forEach((plugin, index) => checkField(`CmsPlugins[${index}]`, plugin, PLUGIN));
   for (const [field, rule] of Object.entries(DOMAIN_RULES)) {
     checkField(`DomainJoinConfig.${field}`, DomainJoinConfig?.[field], rule);
   }

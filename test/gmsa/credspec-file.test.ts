@@ -56,6 +56,7 @@ test.each([
   ],
   ["DomainJoinConfig.Sid is there twice, in different case.", TEXT.replace('"Sid"', '"SID": "x", "Sid"')],
   ["DomainJoinConfig.Sid is missing.", "{}"],
+  ['CmsPlugins[0] "Other" is not a plugin for gMSA.', JSON.stringify({ ...SPEC, CmsPlugins: ["Other"] })],
   ["DomainJoinConfig.Guid is 5, which is not text.", TEXT.replace(`"${DOMAIN.guid}"`, "5")],
   ['DomainJoinConfig.Guid "none" is not a GUID.', TEXT.replace(DOMAIN.guid, "none")],
   [

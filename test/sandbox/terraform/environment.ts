@@ -29,6 +29,8 @@ export function workerEnvironment(home: string, awsUrl: string): Record<string, 
     AWS_ACCESS_KEY_ID: ACCESS_KEY_ID,
     AWS_SECRET_ACCESS_KEY: SECRET_ACCESS_KEY,
     AWS_EC2_METADATA_DISABLED: "true",
+    // The provider would retry a crash in moto for many minutes.
+    AWS_MAX_ATTEMPTS: "1",
     // Go sends everything but loopback to this proxy, which tunnels nothing.
     HTTPS_PROXY: awsUrl,
   };
