@@ -5,7 +5,7 @@ import { Construct } from "constructs";
 import { checkConnection, ClusterOptions, IEksConnection } from "../cluster/connection-base";
 import { DNS_LABEL } from "../cluster/names";
 import { ACCOUNT_ID } from "../iam/names";
-import { check, Rule } from "../terraform/checks";
+import { check, checkMember, Rule } from "../terraform/checks";
 import { fail, onBehalfOf } from "../terraform/errors";
 import { KEEP_IN_CONFIG_MAP } from "./access-entry-form";
 import { AccessEntryWriter } from "./access-entry-writer";
@@ -98,9 +98,7 @@ export class EksAuthMap extends Construct implements ITerraformDependable {
     super(scope, id);
     const cluster = checkConnection(this, props.cluster);
     const { owner = "default", mode = AuthMode.CONFIG_MAP } = props;
-    if (!Object.hasOwn(AuthMode, mode))
-      fail(this, `mode "${mode}" is unknown. Use one of ${Object.keys(AuthMode).join(", ")}.`);
-    this.mode = mode;
+    this.mode = checkMember(this, "mode", mode, AuthMode);
     const earlierMaps = this.register(cluster, owner);
 
     const gate = modeGate(this, cluster, mode, [cluster.reachable, ...(props.dependsOn ?? [])]);

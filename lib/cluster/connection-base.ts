@@ -2,9 +2,10 @@ import type { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import type { HelmProvider } from "@cdktf/provider-helm/lib/provider";
 import type { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
 import type { Resource } from "@cdktf/provider-null/lib/resource";
-import { dependable, ITerraformDependable, TerraformStack } from "cdktf";
+import { ITerraformDependable, TerraformStack } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { AwsOptions } from "../iam/options";
+import { addDependencies } from "../terraform/dependencies";
 import { fail } from "../terraform/errors";
 import { marker } from "../terraform/marker";
 import { DependencyOptions } from "../terraform/options";
@@ -69,7 +70,7 @@ export abstract class EksConnectionBase extends Construct implements IEksConnect
   }
 
   public addAccessDependency(grant: ITerraformDependable): void {
-    this.ready.dependsOn = [...(this.ready.dependsOn ?? []), dependable(grant)];
+    addDependencies(this.ready, [grant]);
   }
 }
 

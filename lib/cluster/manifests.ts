@@ -1,8 +1,9 @@
 import type { Release } from "@cdktf/provider-helm/lib/release";
-import { ITerraformDependable, Token } from "cdktf";
+import { ITerraformDependable, Lazy, Token } from "cdktf";
 import { Construct } from "constructs";
 import { fail } from "../terraform/errors";
-import { isPlainMap } from "../terraform/text";
+import { hcl, local } from "../terraform/expression";
+import { isPlainMap, verbatim } from "../terraform/text";
 import { bundledChart } from "./chart-location";
 import { ClusterOptions } from "./connection-base";
 import { HelmChart } from "./helm-chart";
@@ -45,22 +46,35 @@ export class Manifests extends Construct implements ITerraformDependable {
   /** The underlying resource, for overrides. */
   public readonly release: Release;
 
+  private readonly objects: Record<string, unknown>[] = [];
+
   constructor(scope: Construct, id: string, props: ManifestsProps) {
     super(scope, id);
     const { manifests, keepOnDestroy = false, namespace = "default", ...options } = props;
-    if (!Token.isUnresolved(manifests)) manifests.forEach((manifest, index) => this.checkObject(manifest, index));
+    const isToken = Token.isUnresolved(manifests);
+    if (!isToken) for (const manifest of manifests) this.addManifest(manifest);
+    const objects = Lazy.anyValue({ produce: () => verbatim(this.objects) });
     // CDKTF leaves the id "Default" out of addresses.
     this.release = new HelmChart(this, "Default", {
       ...options,
       namespace,
       createNamespace: false,
       chart: bundledChart("cluster"),
-      values: { manifests, keepOnDestroy },
+      values: {
+        manifests: isToken ? hcl`concat(${manifests}, ${local(this, "Added", objects)})` : objects,
+        keepOnDestroy,
+      },
     }).release;
   }
 
   public get fqn(): string {
     return this.release.fqn;
+  }
+
+  /** Adds one more object to the release. */
+  public addManifest(manifest: Record<string, unknown>): void {
+    this.checkObject(manifest, this.objects.length);
+    this.objects.push(manifest);
   }
 
   private checkObject(manifest: unknown, index: number): void {

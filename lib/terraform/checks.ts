@@ -32,6 +32,18 @@ export function satisfies(value: unknown, rule: Rule): boolean {
   return typeof value === "string" && value.length <= (rule.maxLength ?? Infinity) && rule.pattern.test(value);
 }
 
+/** Checks a value of an enum, which JavaScript callers can misspell. */
+export function checkMember<T extends string>(
+  scope: IConstruct,
+  prop: string,
+  value: T,
+  members: Record<string, T>,
+): T {
+  const known = Object.values(members);
+  if (!known.includes(value)) fail(scope, `${prop} "${value}" is unknown. Use one of ${known.join(", ")}.`);
+  return value;
+}
+
 /** Checks that a number, unless it is absent or a token, is whole and in range. */
 export function checkInteger(
   scope: IConstruct,

@@ -1,0 +1,18 @@
+import { IConstruct } from "constructs";
+import { fail } from "../terraform/errors";
+
+const holdersByRealm = new WeakMap<IConstruct, Map<string, IConstruct>>();
+
+/**
+ * Refuses a second construct that declares the same thing, since the two would fight at apply.
+ *
+ * @param realm within what it must be unique, such as a connection
+ * @param thing how a message names it
+ */
+export function claim(scope: IConstruct, realm: IConstruct, thing: string, fix: string): void {
+  const holders = holdersByRealm.get(realm) ?? new Map<string, IConstruct>();
+  holdersByRealm.set(realm, holders);
+  const holder = holders.get(thing);
+  if (holder) fail(scope, `${thing} is already declared by ${holder.node.path}. ${fix}`);
+  holders.set(thing, scope);
+}

@@ -1,0 +1,115 @@
+import { ClusterRoleBindingV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-binding-v1";
+import { ClusterRoleV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-v1";
+import { DeploymentV1 } from "@cdktf/provider-kubernetes/lib/deployment-v1";
+import { ITerraformDependable } from "cdktf";
+import { Construct, IConstruct } from "constructs";
+import { claim } from "../cluster/claims";
+import { clusterDependencies, ClusterOptions, IEksConnection } from "../cluster/connection-base";
+import { Manifests } from "../cluster/manifests";
+import { AwsEnvironment } from "../iam/environment";
+import { check, Rule } from "../terraform/checks";
+import { AWS_IAM_ROLE_CRD } from "./controller-crd";
+import { CONTROLLER_NAME, CONTROLLER_RULES, controllerSpec } from "./controller-workload";
+import { IdentityMethod, IdentityOptions } from "./identity-method";
+import { ServiceAccountRole } from "./service-account-role";
+
+/** A running kube-aws-iam-controller. */
+export interface IAwsIamRoleController extends IConstruct, ITerraformDependable {
+  readonly cluster: IEksConnection;
+
+  /** The controller's own role, which the roles that it hands out must trust. */
+  readonly roleArn: string;
+
+  /** The actions that such a trust policy must allow. */
+  readonly assumeActions: string[];
+
+  /** Lets the controller assume one role, through a policy that is made in `scope`. */
+  grantAssume(scope: Construct, id: string, roleArn: string): ITerraformDependable;
+}
+
+export interface AwsIamRoleControllerProps extends ClusterOptions, IdentityOptions {
+  /** An image of kube-aws-iam-controller v0.4, with its tag or digest. There is no default, as upstream confirms no release tag. */
+  readonly image: string;
+
+  /**
+   * The controller's namespace. It must exist.
+   *
+   * @default "kube-system"
+   */
+  readonly namespace?: string;
+}
+
+const IMAGE: Rule = {
+  pattern: /^\S+[:@][^\s/]+$/,
+  problem: 'is not an image with a tag or a digest. Use the form "registry/name:tag".',
+};
+
+/** Installs kube-aws-iam-controller, which keeps AWS credentials in Secrets. It may assume only the roles declared through it. */
+export class AwsIamRoleController extends Construct implements IAwsIamRoleController {
+  public readonly cluster: IEksConnection;
+  public readonly roleArn: string;
+  public readonly assumeActions: string[];
+
+  /** The controller's own identity. */
+  public readonly serviceAccountRole: ServiceAccountRole;
+
+  /** The underlying Deployment, for overrides. */
+  public readonly deployment: DeploymentV1;
+
+  constructor(scope: Construct, id: string, props: AwsIamRoleControllerProps) {
+    super(scope, id);
+    const dependsOn = clusterDependencies(this, props);
+    const { image, namespace = "kube-system", ...options } = props;
+    const { cluster, method = IdentityMethod.POD_IDENTITY } = options;
+    this.cluster = cluster;
+    claim(this, cluster, "the cluster's one kube-aws-iam-controller", "Share that one.");
+
+    this.serviceAccountRole = new ServiceAccountRole(this, "Identity", {
+      ...options,
+      namespace,
+      serviceAccount: CONTROLLER_NAME,
+    });
+    this.roleArn = this.serviceAccountRole.roleArn;
+    // Pod Identity's session tags pass on to every role that the session assumes.
+    this.assumeActions =
+      method === IdentityMethod.POD_IDENTITY ? ["sts:AssumeRole", "sts:TagSession"] : ["sts:AssumeRole"];
+
+    const crd = new Manifests(this, "Crd", {
+      cluster,
+      dependsOn: props.dependsOn,
+      name: `${CONTROLLER_NAME}-crd`,
+      namespace: "kube-system",
+      manifests: [AWS_IAM_ROLE_CRD],
+    });
+    const provider = cluster.kubernetesProvider;
+    const metadata = { name: CONTROLLER_NAME };
+    const role = new ClusterRoleV1(this, "ClusterRole", { provider, dependsOn, metadata, rule: CONTROLLER_RULES });
+    const binding = new ClusterRoleBindingV1(this, "Binding", {
+      provider,
+      dependsOn: [role],
+      metadata,
+      roleRef: { apiGroup: "rbac.authorization.k8s.io", kind: "ClusterRole", name: CONTROLLER_NAME },
+      subject: [{ kind: "ServiceAccount", name: CONTROLLER_NAME, namespace }],
+    });
+    this.deployment = new DeploymentV1(this, "Deployment", {
+      provider,
+      dependsOn: [crd, binding, this.serviceAccountRole],
+      metadata: { ...metadata, namespace },
+      spec: controllerSpec(
+        check(this, "image", image, IMAGE),
+        AwsEnvironment.of(this, cluster.awsProvider),
+        `${method} ${this.roleArn}`,
+      ),
+    });
+  }
+
+  public get fqn(): string {
+    return this.deployment.fqn;
+  }
+
+  public grantAssume(scope: Construct, id: string, roleArn: string): ITerraformDependable {
+    return this.serviceAccountRole._role.inlinePolicy(scope, id, () => [
+      { Effect: "Allow", Action: this.assumeActions, Resource: roleArn },
+    ]);
+  }
+}

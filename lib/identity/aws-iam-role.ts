@@ -1,0 +1,157 @@
+import type { IamRole } from "@cdktf/provider-aws/lib/iam-role";
+import type { Release } from "@cdktf/provider-helm/lib/release";
+import { ITerraformDependable, Token } from "cdktf";
+import { Construct } from "constructs";
+import { checkConnection } from "../cluster/connection-base";
+import { Manifests } from "../cluster/manifests";
+import { DNS_SUBDOMAIN } from "../cluster/names";
+import { releaseNameFor } from "../cluster/release-names";
+import { AwsEnvironment } from "../iam/environment";
+import { check, checkMember, precondition, Rule } from "../terraform/checks";
+import { fail } from "../terraform/errors";
+import { hcl, readyAfter } from "../terraform/expression";
+import { DependencyOptions } from "../terraform/options";
+import { IAwsIamRoleController } from "./aws-iam-role-controller";
+import { AWS_IAM_ROLE } from "./controller-crd";
+import { PolicyStatement, RoleOptions } from "./permissions";
+import { AwsSdk, CredentialsMount, CredentialsVolume, EnvironmentVariable } from "./pod-parts";
+import { Role } from "./role";
+
+export interface AwsIamRoleProps extends DependencyOptions, RoleOptions {
+  /** The controller that fetches the credentials. */
+  readonly controller: IAwsIamRoleController;
+
+  /** The name of the `AWSIAMRole` object, and so of its Secret. */
+  readonly name: string;
+
+  /** The namespace of the pods that use it. It must exist. */
+  readonly namespace: string;
+
+  /**
+   * The name or ARN of a role that exists, and that trusts the controller's `roleArn`.
+   *
+   * @default - a role is made
+   */
+  readonly roleReference?: string;
+
+  /**
+   * How long each set of credentials lasts: more than 900, and at most 3600.
+   *
+   * @default 3600
+   */
+  readonly sessionSeconds?: number;
+}
+
+const ROLE_REFERENCE: Rule = {
+  pattern: /^(arn:aws[a-z-]*:iam::\d{12}:role\/([\w+=,.@-]+\/)*[\w+=,.@-]+|[\w+=,.@/-]{3,})$/,
+  problem: "is not a role. Use its ARN, or a name of at least 3 characters.",
+};
+
+const SESSION_PROBLEM =
+  "is out of range. Use a whole number from 901 to 3600: AWS caps a chained session at an hour, and the controller renews 900 s before the end.";
+
+/** The credential process in the Secret has this path written into it. */
+const MOUNT_PATH = "/meta/aws-iam";
+const VOLUME_NAME = "aws-iam-credentials";
+const VARIABLES: Record<AwsSdk, EnvironmentVariable> = {
+  CREDENTIAL_PROCESS: { name: "AWS_SHARED_CREDENTIALS_FILE", value: `${MOUNT_PATH}/credentials.process` },
+  JAVA_1: { name: "AWS_CREDENTIAL_PROFILES_FILE", value: `${MOUNT_PATH}/credentials` },
+};
+
+/** An IAM role's credentials in a Secret, which kube-aws-iam-controller keeps fresh. */
+export class AwsIamRole extends Construct implements ITerraformDependable {
+  public readonly fqn: string;
+  public readonly roleArn: string;
+
+  /** The Secret that the controller writes. */
+  public readonly secretName: string;
+
+  /** For the pod. */
+  public readonly volume: CredentialsVolume;
+
+  /** For each container that calls AWS. Do not add a `subPath`, which would stop the renewals. */
+  public readonly volumeMount: CredentialsMount = { name: VOLUME_NAME, mountPath: MOUNT_PATH, readOnly: true };
+
+  /** The underlying role, unless `roleReference` is set. */
+  public readonly role?: IamRole;
+
+  /** The release that holds the object, for overrides. */
+  public readonly release: Release;
+
+  private readonly ownRole?: Role;
+
+  constructor(scope: Construct, id: string, props: AwsIamRoleProps) {
+    super(scope, id);
+    const { controller, name, namespace, roleReference, sessionSeconds = 3600, dependsOn = [] } = props;
+    const cluster = checkConnection(this, controller.cluster);
+    this.secretName = check(this, "name", name, DNS_SUBDOMAIN);
+    this.volume = { name: VOLUME_NAME, secret: { secretName: name } };
+
+    if (roleReference === undefined) {
+      const trust = { Principal: { AWS: controller.roleArn }, Action: controller.assumeActions };
+      this.ownRole = new Role(this, { ...props, awsProvider: cluster.awsProvider, trust, label: name });
+      this.role = this.ownRole.resource;
+      this.roleArn = this.role.arn;
+    } else {
+      const { roleName, policyArns, statements, permissionsBoundary } = props;
+      if (roleName ?? policyArns ?? statements ?? permissionsBoundary) this.refuseChange();
+      const byName = AwsEnvironment.of(this, cluster.awsProvider).arn({
+        service: "iam",
+        resource: `role/${roleReference}`,
+      });
+      this.roleArn = Token.isUnresolved(roleReference)
+        ? hcl`startswith(${roleReference}, "arn:") ? ${roleReference} : ${byName}`
+        : roleReference.startsWith("arn:")
+          ? roleReference
+          : byName;
+    }
+
+    const { group, version, kind } = AWS_IAM_ROLE;
+    const spec = { roleReference: this.roleArn, roleSessionDuration: sessionSeconds };
+    this.release = new Manifests(this, "Object", {
+      cluster,
+      name: releaseNameFor("aws-iam-role", name),
+      namespace,
+      manifests: [{ apiVersion: `${group}/${version}`, kind, metadata: { name, namespace }, spec }],
+      dependsOn: [controller, controller.grantAssume(this, "Assume", this.roleArn), ...dependsOn],
+    }).release;
+    if (roleReference !== undefined) check(this, "roleReference", roleReference, ROLE_REFERENCE, this.release);
+    this.checkSession(sessionSeconds);
+    this.fqn = readyAfter(this, () => [this.release.id, ...(this.ownRole?.attributes ?? [])]);
+  }
+
+  /** For each container that calls AWS: what points its SDK at the mount. */
+  public environment(sdk: AwsSdk = AwsSdk.CREDENTIAL_PROCESS): EnvironmentVariable[] {
+    return [{ ...VARIABLES[checkMember(this, "sdk", sdk, AwsSdk)] }];
+  }
+
+  /** Attaches a managed policy to the role that this construct made. The id names the attachment. */
+  public attachPolicy(id: string, policyArn: string): void {
+    (this.ownRole ?? this.refuseChange()).attachPolicy(id, policyArn);
+  }
+
+  /** Adds a statement to the inline policy of the role that this construct made. */
+  public addStatement(statement: PolicyStatement): void {
+    (this.ownRole ?? this.refuseChange()).addStatement(statement);
+  }
+
+  private refuseChange(): never {
+    fail(
+      this,
+      "roleReference names a role that is declared elsewhere. Set its name and policies there, or remove roleReference.",
+    );
+  }
+
+  private checkSession(seconds: number): void {
+    if (Token.isUnresolved(seconds)) {
+      precondition(
+        this,
+        this.release,
+        hcl`${seconds} > 900 && ${seconds} <= 3600`,
+        `sessionSeconds ${hcl`${seconds}`} ${SESSION_PROBLEM}`,
+      );
+    } else if (!Number.isInteger(seconds) || seconds <= 900 || seconds > 3600) {
+      fail(this, `sessionSeconds ${seconds} ${SESSION_PROBLEM}`);
+    }
+  }
+}

@@ -1,0 +1,93 @@
+import { EksAddon } from "@cdktf/provider-aws/lib/eks-addon";
+import { EksPodIdentityAssociation } from "@cdktf/provider-aws/lib/eks-pod-identity-association";
+import { ITerraformDependable } from "cdktf";
+import { Construct } from "constructs";
+import { IEksConnection } from "../cluster/connection-base";
+import { declareNeed } from "../iam/deployer-needs";
+import { AwsEnvironment } from "../iam/environment";
+import { Statement } from "../iam/policy-document";
+import { singleton } from "../terraform/blocks";
+import { readyAfter } from "../terraform/expression";
+import { Role } from "./role";
+
+const AGENT = "eks-pod-identity-agent";
+
+/** What all Pod Identity roles of a connection share. It is ready once the agent is, if the stack installs that. */
+export class PodIdentity extends Construct implements ITerraformDependable {
+  public static of(cluster: IEksConnection): PodIdentity {
+    return singleton(cluster, "PodIdentity", (_, id) => new PodIdentity(cluster, id));
+  }
+
+  public readonly fqn: string;
+  private agent?: EksAddon;
+
+  private constructor(
+    private readonly cluster: IEksConnection,
+    id: string,
+  ) {
+    super(cluster, id);
+    this.fqn = readyAfter(this, () => (this.agent ? [this.agent.id] : []));
+  }
+
+  public installAgent(): void {
+    const { clusterName, awsProvider } = this.cluster;
+    this.agent ??= new EksAddon(this, "Agent", {
+      provider: awsProvider,
+      dependsOn: [this.cluster],
+      clusterName,
+      addonName: AGENT,
+    });
+    this.declareNeeds("Addon", `addon/${clusterName}/${AGENT}/*`);
+  }
+
+  /** The tags are EKS's own. Without them, anyone who can make an association could give the role to any pod. */
+  public trust(namespace: string, serviceAccount: string): Statement {
+    const { clusterName, awsProvider } = this.cluster;
+    return {
+      Principal: { Service: "pods.eks.amazonaws.com" },
+      Action: ["sts:AssumeRole", "sts:TagSession"],
+      Condition: {
+        StringEquals: {
+          "aws:RequestTag/eks-cluster-arn": AwsEnvironment.of(this, awsProvider).arn({
+            service: "eks",
+            resource: `cluster/${clusterName}`,
+          }),
+          "aws:RequestTag/kubernetes-namespace": namespace,
+          "aws:RequestTag/kubernetes-service-account": serviceAccount,
+        },
+      },
+    };
+  }
+
+  public associate(scope: Construct, role: Role, namespace: string, serviceAccount: string): EksPodIdentityAssociation {
+    const { clusterName, awsProvider } = this.cluster;
+    this.declareNeeds("PodIdentityAssociation", `podidentityassociation/${clusterName}/*`);
+    role.declareNeed(["iam:PassRole"], { StringEquals: { "iam:PassedToService": "pods.eks.amazonaws.com" } });
+    return new EksPodIdentityAssociation(scope, "Association", {
+      provider: awsProvider,
+      dependsOn: [this.cluster, this],
+      clusterName,
+      namespace,
+      serviceAccount,
+      roleArn: role.resource.arn,
+    });
+  }
+
+  /** EKS authorizes creating a thing against the cluster, and all else against the thing. */
+  private declareNeeds(kind: string, resource: string): void {
+    const { clusterName, awsProvider } = this.cluster;
+    const actions = [
+      `eks:Describe${kind}`,
+      `eks:Update${kind}`,
+      `eks:Delete${kind}`,
+      "eks:TagResource",
+      "eks:UntagResource",
+    ];
+    declareNeed(this, {
+      actions: [`eks:Create${kind}`],
+      resources: [{ service: "eks", resource: `cluster/${clusterName}` }],
+      awsProvider,
+    });
+    declareNeed(this, { actions, resources: [{ service: "eks", resource }], awsProvider });
+  }
+}

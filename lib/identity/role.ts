@@ -1,0 +1,130 @@
+import { IamRole } from "@cdktf/provider-aws/lib/iam-role";
+import { IamRolePolicy } from "@cdktf/provider-aws/lib/iam-role-policy";
+import { IamRolePolicyAttachment } from "@cdktf/provider-aws/lib/iam-role-policy-attachment";
+import { Token } from "cdktf";
+import { Construct } from "constructs";
+import { declareNeed, DeployerNeed } from "../iam/deployer-needs";
+import { ROLE_NAME } from "../iam/names";
+import { AwsOptions } from "../iam/options";
+import { policyDocument, Statement } from "../iam/policy-document";
+import { singleton } from "../terraform/blocks";
+import { check, Rule } from "../terraform/checks";
+import { fail } from "../terraform/errors";
+import { verbatim } from "../terraform/text";
+import { PolicyStatement, RoleOptions } from "./permissions";
+
+const POLICY_ARN: Rule = {
+  pattern: /^arn:aws[a-z-]*:iam::(aws|\d{12}):policy\/\S+$/,
+  problem: `is not a policy's ARN. Use the form "arn:aws:iam::aws:policy/Name".`,
+};
+
+const ACTION: Rule = {
+  pattern: /^(\*|[\w-]+:[\w*?]+)$/,
+  problem: 'is not an IAM action. Use the form "s3:GetObject".',
+};
+
+const ROLE_ACTIONS = [
+  "iam:CreateRole",
+  "iam:DeleteRole",
+  "iam:GetRole",
+  "iam:UpdateAssumeRolePolicy",
+  // The provider looks at these when it reads or deletes a role.
+  "iam:GetRolePolicy",
+  "iam:ListAttachedRolePolicies",
+  "iam:ListInstanceProfilesForRole",
+  "iam:ListRolePolicies",
+  // For the provider's default tags.
+  "iam:TagRole",
+  "iam:UntagRole",
+];
+
+export interface RoleProps extends RoleOptions, AwsOptions {
+  readonly trust: Statement;
+  /** Goes into a generated name, unless it is a token. */
+  readonly label: string;
+}
+
+/** An IAM role and its policies, made as children of the construct that errors should name. */
+export class Role {
+  public readonly resource: IamRole;
+  /** An attribute of the role and of each policy, for `readyAfter`. */
+  public readonly attributes: string[];
+
+  private readonly statements: Statement[] = [];
+  private readonly namePattern: string;
+
+  constructor(
+    private readonly scope: Construct,
+    private readonly props: RoleProps,
+  ) {
+    const { roleName, label, permissionsBoundary } = props;
+    // The provider adds 26 characters, and IAM allows 64.
+    const prefix = Token.isUnresolved(label) ? "eks-pod-" : `eks-${label.slice(0, 33)}-`;
+    this.namePattern = roleName ?? `${prefix}*`;
+    this.resource = new IamRole(scope, "Role", {
+      provider: props.awsProvider,
+      dependsOn: props.dependsOn,
+      ...(roleName === undefined ? { namePrefix: prefix } : { name: check(scope, "roleName", roleName, ROLE_NAME) }),
+      assumeRolePolicy: policyDocument([{ Effect: "Allow", ...props.trust }]),
+      permissionsBoundary:
+        permissionsBoundary && verbatim(check(scope, "permissionsBoundary", permissionsBoundary, POLICY_ARN)),
+    });
+    this.attributes = [this.resource.id];
+    this.declareNeed(ROLE_ACTIONS);
+    if (permissionsBoundary) this.declareNeed(["iam:PutRolePermissionsBoundary"]);
+
+    for (const [id, arn] of Object.entries(props.policyArns ?? {})) this.attachPolicy(id, arn);
+    for (const statement of props.statements ?? []) this.addStatement(statement);
+  }
+
+  public attachPolicy(id: string, policyArn: string): void {
+    const { scope } = this;
+    if (Token.isUnresolved(id))
+      fail(scope, "a policy's id is a token, but it names a resource. Pass a fixed id, then the ARN.");
+    if (scope.node.tryFindChild(`Attach-${id}`))
+      fail(scope, `a policy is already attached under the id "${id}". Choose another.`);
+    const attachment = new IamRolePolicyAttachment(scope, `Attach-${id}`, {
+      provider: this.props.awsProvider,
+      role: this.resource.name,
+      policyArn: verbatim(check(scope, `policyArns.${id}`, policyArn, POLICY_ARN)),
+    });
+    this.attributes.push(attachment.id);
+    this.declareNeed(["iam:AttachRolePolicy", "iam:DetachRolePolicy"], { ArnLike: { "iam:PolicyARN": policyArn } });
+  }
+
+  public addStatement({ actions, resources, conditions, deny }: PolicyStatement): void {
+    const prop = `statements[${this.statements.length}]`;
+    if (!actions?.length || !resources?.length)
+      fail(this.scope, `${prop} has no actions or no resources. Give at least one of each.`);
+    if (!Token.isUnresolved(actions))
+      actions.forEach((action, index) => check(this.scope, `${prop}.actions[${index}]`, action, ACTION));
+    this.statements.push({
+      Effect: deny ? "Deny" : "Allow",
+      Action: actions,
+      Resource: resources,
+      Condition: conditions,
+    });
+    singleton(this.scope, "Policy", (scope, id) => {
+      const policy = this.inlinePolicy(scope, id, () => this.statements);
+      this.attributes.push(policy.id);
+      return policy;
+    });
+  }
+
+  /** Gives the role an inline policy that belongs to another construct. */
+  public inlinePolicy(scope: Construct, id: string, statements: () => Statement[]): IamRolePolicy {
+    this.declareNeed(["iam:DeleteRolePolicy", "iam:PutRolePolicy"]);
+    return new IamRolePolicy(scope, id, {
+      provider: this.props.awsProvider,
+      role: this.resource.name,
+      namePrefix: "eks-",
+      policy: policyDocument(statements),
+    });
+  }
+
+  /** Records what the deployer does to this role. */
+  public declareNeed(actions: string[], condition?: DeployerNeed["condition"]): void {
+    const resources = [{ service: "iam", resource: `role/${this.namePattern}` }];
+    declareNeed(this.scope, { actions, resources, condition, awsProvider: this.props.awsProvider });
+  }
+}

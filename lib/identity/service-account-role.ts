@@ -1,0 +1,115 @@
+import type { EksPodIdentityAssociation } from "@cdktf/provider-aws/lib/eks-pod-identity-association";
+import type { IamRole } from "@cdktf/provider-aws/lib/iam-role";
+import { Annotations } from "@cdktf/provider-kubernetes/lib/annotations";
+import { ServiceAccountV1 } from "@cdktf/provider-kubernetes/lib/service-account-v1";
+import { ITerraformDependable } from "cdktf";
+import { Construct } from "constructs";
+import { claim } from "../cluster/claims";
+import { clusterDependencies, ClusterOptions } from "../cluster/connection-base";
+import { DNS_LABEL, DNS_SUBDOMAIN } from "../cluster/names";
+import { check, checkMember } from "../terraform/checks";
+import { fail } from "../terraform/errors";
+import { readyAfter } from "../terraform/expression";
+import { IdentityMethod, IdentityOptions } from "./identity-method";
+import { Irsa } from "./irsa";
+import { PolicyStatement, RoleOptions } from "./permissions";
+import { PodIdentity } from "./pod-identity";
+import { Role } from "./role";
+
+export interface ServiceAccountRoleProps extends ClusterOptions, IdentityOptions, RoleOptions {
+  /** The service account's namespace. It must exist. */
+  readonly namespace: string;
+
+  /** The service account's name. */
+  readonly serviceAccount: string;
+
+  /**
+   * Creates the service account. With `false` and IRSA, the one that exists is annotated.
+   *
+   * @default true
+   */
+  readonly createServiceAccount?: boolean;
+}
+
+/** An IAM role that exactly one service account can assume. Start pods only after it, through `dependsOn`. */
+export class ServiceAccountRole extends Construct implements ITerraformDependable {
+  public readonly fqn: string;
+
+  /** For grants, such as `repository.grantPull("app", role.roleName)`. */
+  public readonly roleName: string;
+
+  public readonly roleArn: string;
+
+  /** The underlying role, for overrides. */
+  public readonly role: IamRole;
+
+  /** The underlying service account, unless it existed. */
+  public readonly serviceAccount?: ServiceAccountV1;
+
+  /** The underlying association, with Pod Identity. */
+  public readonly association?: EksPodIdentityAssociation;
+
+  /** @internal */
+  public readonly _role: Role;
+
+  constructor(scope: Construct, id: string, props: ServiceAccountRoleProps) {
+    super(scope, id);
+    const dependsOn = clusterDependencies(this, props);
+    const { cluster, namespace, serviceAccount: name } = props;
+    claim(this, cluster, `the role of the service account "${namespace}/${name}"`, "Add the policies to that role.");
+    const method = this.prepareMethod(props);
+
+    const trust = method.trust(namespace, name);
+    this._role = new Role(this, { ...props, awsProvider: cluster.awsProvider, trust, label: name });
+    this.role = this._role.resource;
+    this.roleName = this.role.name;
+    this.roleArn = this.role.arn;
+    // A wrong name here would go into the trust policy.
+    check(this, "namespace", namespace, DNS_LABEL, this.role);
+    check(this, "serviceAccount", name, DNS_SUBDOMAIN, this.role);
+
+    if (method instanceof PodIdentity) this.association = method.associate(this, this._role, namespace, name);
+    const annotations = method instanceof Irsa ? { "eks.amazonaws.com/role-arn": this.roleArn } : undefined;
+    const inCluster = { provider: cluster.kubernetesProvider, dependsOn };
+    let annotated: Annotations | undefined;
+    if (props.createServiceAccount ?? true) {
+      this.serviceAccount = new ServiceAccountV1(this, "ServiceAccount", {
+        ...inCluster,
+        metadata: { namespace, name, annotations },
+      });
+    } else if (annotations) {
+      annotated = new Annotations(this, "Annotation", {
+        ...inCluster,
+        apiVersion: "v1",
+        kind: "ServiceAccount",
+        metadata: { namespace, name },
+        annotations,
+      });
+    }
+    const parts = [this.association, this.serviceAccount, annotated].flatMap((resource) => resource?.id ?? []);
+    this.fqn = readyAfter(this, () => [...this._role.attributes, ...parts]);
+  }
+
+  /** Attaches a managed policy. The id names the attachment. */
+  public attachPolicy(id: string, policyArn: string): void {
+    this._role.attachPolicy(id, policyArn);
+  }
+
+  /** Adds a statement to the role's inline policy. */
+  public addStatement(statement: PolicyStatement): void {
+    this._role.addStatement(statement);
+  }
+
+  private prepareMethod(props: ServiceAccountRoleProps): PodIdentity | Irsa {
+    const { cluster, method = IdentityMethod.POD_IDENTITY, createAgentAddon, createOidcProvider } = props;
+    if (checkMember(this, "method", method, IdentityMethod) === IdentityMethod.IRSA) {
+      if (createAgentAddon) fail(this, "createAgentAddon is for Pod Identity, but method is IRSA. Remove one.");
+      if (createOidcProvider) Irsa.of(cluster).createProvider();
+      return Irsa.of(cluster);
+    }
+    if (createOidcProvider)
+      fail(this, "createOidcProvider is for IRSA, but method is POD_IDENTITY. Remove it, or set method to IRSA.");
+    if (createAgentAddon) PodIdentity.of(cluster).installAgent();
+    return PodIdentity.of(cluster);
+  }
+}

@@ -1,0 +1,78 @@
+import type { Release } from "@cdktf/provider-helm/lib/release";
+import { ITerraformDependable } from "cdktf";
+import { Construct } from "constructs";
+import { claim } from "../cluster/claims";
+import { checkConnection } from "../cluster/connection-base";
+import { Manifests } from "../cluster/manifests";
+import { DNS_SUBDOMAIN } from "../cluster/names";
+import { singleton } from "../terraform/blocks";
+import { check } from "../terraform/checks";
+import { addDependencies } from "../terraform/dependencies";
+import { fail } from "../terraform/errors";
+import { ITeleportOperator } from "./options";
+
+const PRESET_ROLES = ["access", "auditor", "editor"];
+
+export interface TeleportObject {
+  readonly operator: ITeleportOperator;
+  readonly kind: string;
+  readonly version: string;
+  readonly name: string;
+  readonly spec: Record<string, unknown>;
+  readonly dependsOn?: ITerraformDependable[];
+}
+
+/**
+ * The one release of an operator's roles, which exists even when it is empty.
+ *
+ * A role that a user holds cannot be deleted. With a release for each role, Terraform would uninstall
+ * it before it updates the user, and wait forever. An upgrade does not wait for what it deletes.
+ */
+export function rolesOf(operator: ITeleportOperator): Manifests {
+  return releaseOf(operator, "Roles", operator);
+}
+
+/** Puts an object into its operator's release for roles, users or the rest. The last two wait for the roles. */
+export function addObject(
+  scope: Construct,
+  { operator, kind, version, name, spec, dependsOn }: TeleportObject,
+): Release {
+  checkConnection(scope, operator.cluster);
+  check(scope, "name", name, DNS_SUBDOMAIN);
+  const isRole = /^TeleportRole(V\d+)?$/.test(kind);
+  if (isRole && PRESET_ROLES.includes(name)) {
+    fail(
+      scope,
+      `name "${name}" is a preset role, which cannot be redefined. Choose another name, or give users the preset by its name.`,
+    );
+  }
+  claim(scope, operator, `the ${isRole ? "role" : kind} "${name}"`, "Give one of them another name.");
+
+  const objects = isRole
+    ? rolesOf(operator)
+    : releaseOf(operator, kind === "TeleportUser" ? "Users" : "Resources", rolesOf(operator));
+  objects.addManifest({
+    apiVersion: `resources.teleport.dev/${version}`,
+    kind,
+    metadata: { name, namespace: operator.namespace },
+    spec,
+  });
+  addDependencies(objects.release, dependsOn);
+  return objects.release;
+}
+
+function releaseOf(operator: ITeleportOperator, id: string, after: ITerraformDependable): Manifests {
+  const { cluster, namespace } = operator;
+  return singleton(
+    operator,
+    id,
+    (scope) =>
+      new Manifests(scope, id, {
+        cluster,
+        namespace,
+        name: `teleport-${id.toLowerCase()}`,
+        manifests: [],
+        dependsOn: [after],
+      }),
+  );
+}

@@ -1,0 +1,57 @@
+import type { Release } from "@cdktf/provider-helm/lib/release";
+import { ITerraformDependable } from "cdktf";
+import { Construct } from "constructs";
+import { IEksConnection } from "../cluster/connection-base";
+import { DNS_SUBDOMAIN } from "../cluster/names";
+import { check, Rule } from "../terraform/checks";
+import { DEFAULT_NAMESPACE, install } from "./installation";
+import { rolesOf } from "./objects";
+import { ITeleportOperator, TeleportChartOptions } from "./options";
+
+export interface TeleportClusterProps extends TeleportChartOptions {
+  /** The Teleport cluster's name, which is also its public address. It can never change. */
+  readonly teleportClusterName: string;
+}
+
+const HOST_NAME: Rule = {
+  ...DNS_SUBDOMAIN,
+  problem: 'is not a host name. Use one such as "teleport.example.org", with no scheme or port.',
+};
+
+/** Installs Teleport with its operator on. It does not wait for the load balancer or the pods. */
+export class TeleportCluster extends Construct implements ITerraformDependable {
+  /** Pass it to roles, users and other resources. */
+  public readonly operator: ITeleportOperator;
+
+  /** The underlying resource, for overrides. */
+  public readonly release: Release;
+
+  constructor(scope: Construct, id: string, props: TeleportClusterProps) {
+    super(scope, id);
+    const { cluster, teleportClusterName: clusterName, namespace = DEFAULT_NAMESPACE } = props;
+    this.release = install(this, "teleport-cluster", props, {
+      clusterName,
+      operator: { enabled: true, installCRDs: "never" },
+    }).release;
+    check(this, "teleportClusterName", clusterName, HOST_NAME, this.release);
+    this.operator = new BundledOperator(this, cluster, namespace);
+  }
+
+  public get fqn(): string {
+    return this.release.fqn;
+  }
+}
+
+class BundledOperator extends Construct implements ITeleportOperator {
+  public readonly fqn: string;
+
+  constructor(
+    teleport: TeleportCluster,
+    public readonly cluster: IEksConnection,
+    public readonly namespace: string,
+  ) {
+    super(teleport, "Operator");
+    this.fqn = teleport.fqn;
+    rolesOf(this);
+  }
+}

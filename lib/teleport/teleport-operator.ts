@@ -1,0 +1,79 @@
+import type { Release } from "@cdktf/provider-helm/lib/release";
+import { Token } from "cdktf";
+import { Construct } from "constructs";
+import { IEksConnection } from "../cluster/connection-base";
+import { check, precondition, Rule } from "../terraform/checks";
+import { fail } from "../terraform/errors";
+import { hcl } from "../terraform/expression";
+import { DEFAULT_NAMESPACE, install } from "./installation";
+import { rolesOf } from "./objects";
+import { ITeleportOperator, TeleportChartOptions } from "./options";
+
+export interface TeleportOperatorProps extends TeleportChartOptions {
+  /** The host and port of Teleport's proxy or auth service. */
+  readonly teleportAddress: string;
+
+  /** The name of a join token that exists in Teleport. It is not a secret. */
+  readonly token: string;
+
+  /**
+   * The Teleport cluster's name. The `kubernetes` method needs it, unless the address has the auth service's port, 3025.
+   *
+   * @default - none
+   */
+  readonly teleportClusterName?: string;
+
+  /**
+   * The token's join method, such as `iam`.
+   *
+   * @default "kubernetes"
+   */
+  readonly joinMethod?: string;
+}
+
+const ADDRESS: Rule = {
+  pattern: /^[^\s/]+:\d{1,5}$/,
+  problem: 'is not a host and a port. Use the form "teleport.example.org:443".',
+};
+const TOKEN_NAME: Rule = {
+  pattern: /^\S+$/,
+  problem: "is not a join token's name. Create a token for the operator in Teleport, and pass its name.",
+};
+const AUTH_PORT = ":3025";
+
+/** Installs the operator alone, for a Teleport that runs elsewhere. It does not wait for the operator to join. */
+export class TeleportOperator extends Construct implements ITeleportOperator {
+  public readonly cluster: IEksConnection;
+  public readonly namespace: string;
+
+  /** The underlying resource, for overrides. */
+  public readonly release: Release;
+
+  constructor(scope: Construct, id: string, props: TeleportOperatorProps) {
+    super(scope, id);
+    const { teleportAddress, token, teleportClusterName, joinMethod = "kubernetes" } = props;
+    this.cluster = props.cluster;
+    this.namespace = props.namespace ?? DEFAULT_NAMESPACE;
+    this.release = install(this, "teleport-operator", props, {
+      teleportAddress,
+      token,
+      teleportClusterName,
+      joinMethod,
+      installCRDs: "never",
+    }).release;
+    check(this, "teleportAddress", teleportAddress, ADDRESS, this.release);
+    check(this, "token", token, TOKEN_NAME, this.release);
+    if (!teleportClusterName && joinMethod === "kubernetes") this.requireAuthPort(teleportAddress);
+    rolesOf(this);
+  }
+
+  public get fqn(): string {
+    return this.release.fqn;
+  }
+
+  private requireAuthPort(address: string): void {
+    const problem = `teleportClusterName is missing, and joining through the proxy at "${address}" needs it. Set it to the Teleport cluster's name.`;
+    if (Token.isUnresolved(address)) precondition(this, this.release, hcl`endswith(${address}, ${AUTH_PORT})`, problem);
+    else if (!address.endsWith(AUTH_PORT)) fail(this, problem);
+  }
+}

@@ -1,0 +1,60 @@
+import type { Release } from "@cdktf/provider-helm/lib/release";
+import { ITerraformDependable, Token } from "cdktf";
+import { Construct } from "constructs";
+import { check, Rule } from "../terraform/checks";
+import { fail } from "../terraform/errors";
+import { addObject } from "./objects";
+import { TeleportObjectOptions } from "./options";
+
+export interface TeleportResourceProps extends TeleportObjectOptions {
+  /** Such as `TeleportProvisionToken` or `TeleportGithubConnector`. */
+  readonly kind: string;
+
+  /**
+   * The version in the group `resources.teleport.dev`, such as `v2`.
+   *
+   * @default - known for users, roles, tokens, connectors, and kinds that end in a version
+   */
+  readonly apiVersion?: string;
+}
+
+const API_VERSIONS: Record<string, string> = {
+  TeleportRole: "v5",
+  TeleportUser: "v2",
+  TeleportProvisionToken: "v2",
+  TeleportSAMLConnector: "v2",
+  TeleportGithubConnector: "v3",
+  TeleportOIDCConnector: "v3",
+};
+
+const KIND: Rule = {
+  pattern: /^Teleport\w+$/,
+  problem: 'is not a kind of the operator. Use one such as "TeleportProvisionToken".',
+};
+const API_VERSION: Rule = {
+  pattern: /^v\d\w*$/,
+  problem: 'is not a version. Use one such as "v2", without the group.',
+};
+
+/** Any object of the Teleport operator, such as a token or a connector. It is made after the operator's roles. */
+export class TeleportResource extends Construct implements ITerraformDependable {
+  public readonly name: string;
+
+  /** The release that holds it, with the operator's other objects of its sort. */
+  public readonly release: Release;
+
+  constructor(scope: Construct, id: string, props: TeleportResourceProps) {
+    super(scope, id);
+    const { kind, spec = {} } = props;
+    if (Token.isUnresolved(kind)) fail(this, "kind is a token, but it decides the order of creation. Write it out.");
+    check(this, "kind", kind, KIND);
+    const version = props.apiVersion ?? (/V\d+$/.test(kind) ? "v1" : API_VERSIONS[kind]);
+    if (version === undefined) fail(this, `the version of kind "${kind}" is not known here. Set apiVersion.`);
+    this.name = props.name;
+    this.release = addObject(this, { ...props, spec, version: check(this, "apiVersion", version, API_VERSION) });
+  }
+
+  public get fqn(): string {
+    return this.release.fqn;
+  }
+}

@@ -1,0 +1,31 @@
+import { Construct } from "constructs";
+import { mergeValues } from "../cluster/values";
+import { fail } from "../terraform/errors";
+import { isPlainMap } from "../terraform/text";
+import { TeleportObjectOptions } from "./options";
+import { TeleportResource } from "./teleport-resource";
+
+export interface TeleportUserProps extends TeleportObjectOptions {
+  /** The names of its roles: a `TeleportRole`'s `name`, or a preset such as `access`. */
+  readonly roles: string[];
+
+  /**
+   * Values for the templates in its roles, such as `logins`.
+   *
+   * @default - none
+   */
+  readonly traits?: Record<string, string[]>;
+}
+
+/** A local user in Teleport. It is made after the operator's roles, and destroyed before them. */
+export class TeleportUser extends TeleportResource {
+  constructor(scope: Construct, id: string, props: TeleportUserProps) {
+    const { roles, traits, spec, ...options } = props;
+    super(scope, id, { ...options, kind: "TeleportUser", spec: mergeValues({ roles, traits }, spec) });
+    if (!roles?.length) fail(this, 'roles is empty, so the user could do nothing. Give it a role, such as "access".');
+    for (const [trait, values] of Object.entries(isPlainMap(traits) ? traits : {})) {
+      if (!Array.isArray(values))
+        fail(this, `traits.${trait} ${JSON.stringify(values)} is not a list. Put it in brackets.`);
+    }
+  }
+}

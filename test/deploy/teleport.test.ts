@@ -1,0 +1,102 @@
+import * as path from "node:path";
+import { TerraformStack } from "cdktf";
+import { EksConnection, TeleportOperator, TeleportRole, TeleportRoleVersion, TeleportUser } from "../../lib";
+import { eventually, Json, useSandbox } from "../sandbox";
+import { FINALIZER, reconcileTeleport, TELEPORT_TYPES } from "../sandbox/stand-ins/teleport-operator";
+import { expectSettled } from "./auth/support";
+
+const sandbox = useSandbox();
+beforeAll(() => void sandbox.cluster.runController(reconcileTeleport));
+
+const specOf = async (type: string, key: string) => (await sandbox.cluster.kube.get(type, key)).spec;
+const valuesIn = async (namespace: string) =>
+  JSON.parse((await sandbox.cluster.kube.get("v1/ConfigMap", `${namespace}/teleport-operator`)).data.values);
+
+async function allObjects(): Promise<Json[]> {
+  return (await Promise.all(Object.values(TELEPORT_TYPES).map((type) => sandbox.cluster.kube.list(type)))).flat();
+}
+
+/** Until then, a wrong order of deletion would go unpunished. */
+const finalizersAreOn = () =>
+  eventually(async () => {
+    for (const { metadata } of await allObjects()) expect(metadata.finalizers).toEqual([FINALIZER]);
+  });
+
+async function expectNothingLeft(): Promise<void> {
+  const crds = await sandbox.cluster.kube.list("apiextensions.k8s.io/v1/CustomResourceDefinition");
+  expect(crds.filter(({ spec }) => spec.group === "resources.teleport.dev")).toEqual([]);
+}
+
+test("the example deploys in one remote run without a load balancer's address, and destroys", async () => {
+  const workspace = await sandbox.workspace().synthApp("examples/teleport/main.ts", { CLUSTER_NAME: "sandbox" });
+  await workspace.remoteRun();
+
+  expect(await valuesIn("teleport")).toMatchObject({ clusterName: "teleport.example.org", acme: true });
+  expect(await specOf(TELEPORT_TYPES.roleV8, "teleport/developer")).toEqual({
+    allow: {
+      kubernetes_groups: ["developers"],
+      kubernetes_labels: { env: ["staging"] },
+      kubernetes_resources: [{ kind: "deployments", api_group: "apps", namespace: "web", name: "*", verbs: ["*"] }],
+    },
+    options: { max_session_ttl: "8h" },
+  });
+  expect(await specOf(TELEPORT_TYPES.user, "teleport/on-call")).toEqual({
+    roles: ["developer", "access"],
+    traits: { logins: ["ec2-user"] },
+  });
+  expect(await specOf(TELEPORT_TYPES.token, "teleport/ec2-nodes")).toMatchObject({
+    allow: [{ aws_account: "111122223333" }],
+  });
+  await finalizersAreOn();
+  await expectSettled(workspace);
+
+  await workspace.destroy();
+  await expectNothingLeft();
+});
+
+test("the operator alone survives dropping a held role, a chart upgrade that changes a CRD, and destroy", async () => {
+  const define = (held: string[], version?: string) => (stack: TerraformStack) => {
+    const cluster = EksConnection.fromProviders(stack, "Cluster", sandbox.cluster.providers(stack));
+    const operator = new TeleportOperator(stack, "Operator", {
+      cluster,
+      namespace: "access",
+      teleportAddress: "auth.example.org:3025",
+      token: "operator",
+      chart: { version },
+    });
+    // Before the roles that it holds, which must not matter.
+    new TeleportUser(stack, "User", { operator, name: "user", roles: held });
+    const allow = { logins: ["{{internal.logins}}"] };
+    if (held.includes("old"))
+      new TeleportRole(stack, "Old", { operator, name: "old", allow, version: TeleportRoleVersion.V5 });
+    new TeleportRole(stack, "Kept", {
+      operator,
+      name: "kept",
+      allow,
+      version: TeleportRoleVersion.V7,
+      spec: version ? { added: { on: true } } : {},
+    });
+  };
+  const workspace = sandbox.workspace();
+  await workspace.deploy(define(["old", "kept"]));
+  expect(await valuesIn("access")).toMatchObject({
+    teleportAddress: "auth.example.org:3025",
+    token: "operator",
+    joinMethod: "kubernetes",
+  });
+  expect(await specOf(TELEPORT_TYPES.roleV5, "access/old")).toEqual({ allow: { logins: ["{{internal.logins}}"] } });
+  await finalizersAreOn();
+
+  await workspace.deploy(define(["kept"]));
+  await eventually(async () =>
+    expect((await allObjects()).map(({ metadata }) => metadata.name)).toEqual(["kept", "user"]),
+  );
+
+  sandbox.helmRepository.publish(path.join(__dirname, "../sandbox/charts/teleport-operator"), "19.0.0");
+  await workspace.deploy(define(["kept"], "19.0.0"));
+  expect((await specOf(TELEPORT_TYPES.roleV7, "access/kept")).added).toEqual({ on: true });
+  await expectSettled(workspace);
+
+  await workspace.destroy();
+  await expectNothingLeft();
+});

@@ -1,0 +1,70 @@
+import { IdentityMethod, ServiceAccountRole, ServiceAccountRoleProps } from "../../lib";
+import { resourcesOf, synthesize, testStack } from "../assertions";
+
+function setUp(region?: string) {
+  const { stack, cluster } = testStack(region);
+  const role = (id: string, props: Partial<ServiceAccountRoleProps> = {}) =>
+    new ServiceAccountRole(stack, id, { cluster, namespace: "web", serviceAccount: id.toLowerCase(), ...props });
+  return { stack, role };
+}
+
+test.each<[Partial<ServiceAccountRoleProps>, string]>([
+  [{ namespace: "*" }, 'prod/App: namespace "*" is not a valid Kubernetes name'],
+  [{ serviceAccount: "My App" }, 'serviceAccount "My App" is not a valid Kubernetes name'],
+  [{ method: "irsa" as any }, 'method "irsa" is unknown. Use one of POD_IDENTITY, IRSA'],
+  [{ createOidcProvider: true }, "createOidcProvider is for IRSA"],
+  [{ method: IdentityMethod.IRSA, createAgentAddon: true }, "createAgentAddon is for Pod Identity"],
+  [{ roleName: "a/b" }, `roleName "a/b" is not an IAM role's name`],
+  [{ policyArns: { read: "ReadOnlyAccess" } }, `policyArns.read "ReadOnlyAccess" is not a policy's ARN`],
+  [{ permissionsBoundary: "Cap" }, `permissionsBoundary "Cap" is not a policy's ARN`],
+  [{ statements: [{ actions: [], resources: ["*"] }] }, "statements[0] has no actions or no resources"],
+  [{ statements: [{ actions: ["GetObject"], resources: ["*"] }] }, 'actions[0] "GetObject" is not an IAM action'],
+])("refuses %j", (props, message) => {
+  expect(() => setUp().role("App", props)).toThrow(message);
+});
+
+test("refuses a second role for one service account, whatever its method", () => {
+  const { role } = setUp();
+  role("App");
+  expect(() => role("Twin", { serviceAccount: "app", method: IdentityMethod.IRSA })).toThrow(
+    "already declared by prod/App",
+  );
+});
+
+test("refuses an attachment's id that is taken or a token", () => {
+  const made = setUp().role("App", { policyArns: { read: "arn:aws:iam::aws:policy/A" } });
+  expect(() => made.attachPolicy("read", "arn:aws:iam::aws:policy/B")).toThrow('already attached under the id "read"');
+  expect(() => made.attachPolicy(made.roleArn, "arn:aws:iam::aws:policy/B")).toThrow("id is a token");
+});
+
+test("caps the role with a boundary", () => {
+  const { stack, role } = setUp();
+  role("App", { permissionsBoundary: "arn:aws:iam::111122223333:policy/Cap" });
+  expect(resourcesOf(stack, "aws_iam_role")).toMatchObject([
+    { permissions_boundary: "arn:aws:iam::111122223333:policy/Cap" },
+  ]);
+});
+
+test("makes the add-on and the OIDC provider once, for roles declared earlier too", () => {
+  const { stack, role } = setUp();
+  for (const [index, create] of [false, true, true].entries()) {
+    role(`Pod${index}`, { createAgentAddon: create });
+    role(`Web${index}`, { method: IdentityMethod.IRSA, createOidcProvider: create });
+  }
+  const { resource, data, locals } = synthesize(stack);
+  const [[addon, ...moreAddons], [provider, ...moreProviders]] = [
+    resource.aws_eks_addon,
+    resource.aws_iam_openid_connect_provider,
+  ].map(Object.keys);
+  expect([moreAddons, moreProviders]).toEqual([[], []]);
+  expect(Object.values(data.aws_iam_openid_connect_provider)).toMatchObject([{ count: 0 }]);
+
+  const localIn = (attribute: unknown, name: string) =>
+    locals[new RegExp(`local\\.(\\w*${name}\\w*)`).exec(String(attribute))![1]];
+  const [firstAssociation] = Object.values<any>(resource.aws_eks_pod_identity_association);
+  const [, firstWebRole] = Object.entries<any>(resource.aws_iam_role).find(([name]) => name.startsWith("Web0"))!;
+  expect(localIn(firstAssociation.depends_on, "PodIdentity")).toEqual([`\${aws_eks_addon.${addon}.id}`]);
+  expect(localIn(firstWebRole.assume_role_policy, "ProviderArn")).toBe(
+    `\${aws_iam_openid_connect_provider.${provider}.arn}`,
+  );
+});

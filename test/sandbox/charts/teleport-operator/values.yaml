@@ -1,0 +1,2 @@
+enabled: true
+installCRDs: dynamic

@@ -1,0 +1,147 @@
+import { TerraformVariable } from "cdktf";
+import {
+  TeleportCluster,
+  TeleportOperator,
+  TeleportOperatorProps,
+  TeleportResource,
+  TeleportRole,
+  TeleportRoleProps,
+  TeleportRoleVersion,
+  TeleportUser,
+} from "../../lib";
+import { resourcesOf, testStack, valuesOf } from "../assertions";
+
+const { V5, V7 } = TeleportRoleVersion;
+
+function setUp() {
+  const { stack, cluster } = testStack();
+  const { operator } = new TeleportCluster(stack, "Teleport", { cluster, teleportClusterName: "teleport.example.org" });
+  const role = (props: Partial<TeleportRoleProps> = {}, id = "Role") =>
+    new TeleportRole(stack, id, { operator, name: "dev", ...props });
+  const release = (name: string) => resourcesOf(stack, "helm_release").find((made) => made.name === name);
+  return { stack, cluster, operator, role, release };
+}
+
+describe("a role", () => {
+  const reaching = (resource: object) => ({ kubernetesResources: [{ kind: "pods", ...resource }] });
+
+  test.each<[Partial<TeleportRoleProps>, string]>([
+    [{ name: "Dev Team" }, 'prod/Role: name "Dev Team" is not a valid Kubernetes name'],
+    [{ name: "editor" }, 'name "editor" is a preset role, which cannot be redefined'],
+    [{ version: "v8" as any }, 'version "v8" is unknown'],
+    [{ options: { maxSessionTtl: "1 day" } }, 'maxSessionTtl "1 day" is not a duration'],
+    [{ version: V5, deny: reaching({}) }, "prod/Role: deny.kubernetesResources is not in a V5 role"],
+    [{ version: V5, spec: { allow: { kubernetes_resources: [] } } }, "is not in a V5 role"],
+    [
+      { version: V7, allow: reaching({ kind: "pod", apiGroup: "" }) },
+      "allow.kubernetesResources[0].apiGroup is not in a V7 role",
+    ],
+    [{ version: V7, allow: reaching({}) }, 'kind "pods" is not a kind of a V7 role'],
+    [{ allow: reaching({ kind: "pod" }) }, `kind "pod" is V7's spelling`],
+  ])("refuses %j", (props, message) => {
+    expect(() => setUp().role(props)).toThrow(message);
+  });
+
+  test("refuses a name that another version of a role has", () => {
+    const { role } = setUp();
+    role();
+    expect(() => role({ version: V7 }, "Twin")).toThrow('the role "dev" is already declared by prod/Role');
+  });
+
+  test("is written in Teleport's spelling, with the raw spec merged last and label keys untouched", () => {
+    const { stack, role } = setUp();
+    const rules = [{ resources: ["session"], verbs: ["read"], where: "true" }];
+    role({
+      allow: { logins: ["a"], nodeLabels: { teamName: ["*"] }, kubernetesUsers: ["u"] },
+      deny: { rules },
+      spec: { allow: { logins: ["b"], db_names: ["main"] } },
+    });
+    expect(valuesOf(stack, "teleport-roles")[0].manifests).toEqual([
+      {
+        apiVersion: "resources.teleport.dev/v1",
+        kind: "TeleportRoleV8",
+        metadata: { name: "dev", namespace: "teleport" },
+        spec: {
+          allow: { logins: ["b"], node_labels: { teamName: ["*"] }, kubernetes_users: ["u"], db_names: ["main"] },
+          deny: { rules },
+        },
+      },
+    ]);
+  });
+});
+
+test("users wait for roles, roles for the operator, and the operator for its CRDs", () => {
+  const { stack, operator, role, release } = setUp();
+  const first = role();
+  role({ name: "second", dependsOn: [first] }, "Second");
+  new TeleportUser(stack, "User", { operator, name: "user", roles: [first.name] });
+  const waitsFor = (name: string) =>
+    release(name).depends_on.filter((address: string) => address.startsWith("helm_release."));
+  expect(waitsFor("teleport-users")).toEqual([expect.stringContaining("_Roles_")]);
+  expect(waitsFor("teleport-roles")).toEqual([expect.stringContaining("Teleport_Chart_")]);
+  expect(waitsFor("teleport-cluster")).toEqual([expect.stringContaining("_TeleportCrds_")]);
+});
+
+test.each([
+  [{ roles: [] }, "roles is empty"],
+  [{ traits: { logins: "root" } }, 'traits.logins "root" is not a list'],
+  [{ name: "a@example.org" }, "is not a valid Kubernetes name"],
+])("a user refuses %j", (props: any, message) => {
+  const { stack, operator } = setUp();
+  expect(() => new TeleportUser(stack, "User", { operator, name: "user", roles: ["access"], ...props })).toThrow(
+    message,
+  );
+});
+
+test("a generic resource knows the usual versions, and asks for others", () => {
+  const { stack, operator } = setUp();
+  const add = (kind: string, apiVersion?: string) =>
+    new TeleportResource(stack, kind + (apiVersion ?? ""), { operator, kind, apiVersion, name: "a" });
+  for (const kind of ["TeleportGithubConnector", "TeleportSAMLConnector", "TeleportBotV1"]) add(kind);
+  expect(() => add("TeleportLoginRule")).toThrow("Set apiVersion");
+  expect(() => add("Secret")).toThrow('kind "Secret" is not a kind of the operator');
+  add("TeleportLoginRule", "v1");
+  const versions = valuesOf(stack, "teleport-resources")[0].manifests.map(
+    ({ apiVersion }: any) => apiVersion.split("/")[1],
+  );
+  expect(versions).toEqual(["v3", "v2", "v1", "v1"]);
+});
+
+describe("the operator alone", () => {
+  function install(props: Partial<TeleportOperatorProps>, { stack, cluster } = setUp()) {
+    return new TeleportOperator(stack, "Operator", {
+      cluster,
+      namespace: "other",
+      teleportAddress: "auth:3025",
+      token: "operator",
+      ...props,
+    });
+  }
+
+  test.each<[Partial<TeleportOperatorProps>, string]>([
+    [{ teleportAddress: "https://teleport.example.org" }, "is not a host and a port"],
+    [{ teleportAddress: "teleport.example.org:443" }, "teleportClusterName is missing"],
+    [{ token: "" }, "is not a join token's name"],
+    [{ namespace: "teleport" }, 'the Teleport operator of namespace "teleport" is already declared'],
+    [{ chart: { version: "17.0.0" } }, "but they share their CRDs"],
+  ])("refuses %j", (props, message) => {
+    expect(() => install(props)).toThrow(message);
+  });
+
+  test("needs no cluster name with another join method, and shares the CRDs", () => {
+    const context = setUp();
+    install({ teleportAddress: "teleport.example.org:443", joinMethod: "iam" }, context);
+    expect(valuesOf(context.stack, "teleport-operator")).toEqual([
+      { teleportAddress: "teleport.example.org:443", token: "operator", joinMethod: "iam", installCRDs: "never" },
+    ]);
+    expect(resourcesOf(context.stack, "helm_release").filter(({ name }) => name === "teleport-crds")).toHaveLength(1);
+  });
+
+  test("checks at plan an address that is a token", () => {
+    const context = setUp();
+    install({ teleportAddress: new TerraformVariable(context.stack, "address", {}).stringValue }, context);
+    expect(context.release("teleport-operator").lifecycle.precondition).toContainEqual(
+      expect.objectContaining({ condition: '${endswith(var.address, ":3025")}' }),
+    );
+  });
+});
