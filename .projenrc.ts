@@ -23,8 +23,15 @@ const project = new cdk.JsiiProject({
   projenVersion: "0.104.9", // Later versions need Node 22.
   jsiiVersion: "~5.9.0",
   typescriptVersion: "~5.9.0",
-  // Lets the examples import the library by its name, as users do.
-  tsconfig: { compilerOptions: { paths: { "cdktf-eks-kit": ["./lib/index.ts"] } } },
+  tsconfig: {
+    compilerOptions: {
+      // Lets the examples import the library by its name, as users do.
+      paths: { "cdktf-eks-kit": ["./lib/index.ts"] },
+      // They would treble what every synth has to load.
+      inlineSourceMap: false,
+      inlineSources: false,
+    },
+  },
 
   peerDeps: [
     "cdktf@^0.21.0",
@@ -77,15 +84,24 @@ project.addDevDeps("jsii-rosetta@5.9.72"); // Later versions need Node 22.
 project.defaultTask?.reset("tsx .projenrc.ts");
 project.deps.removeDependency("ts-node");
 
+project.gitignore.include("/api/.jsii");
+project.gitattributes.addAttributes("/docs/api.md", "linguist-generated");
 project.package.addField("files", ["dist", "lib/**/chart/**", ".jsii"]);
 
 const scripts = {
   start: "tsx test/start.ts",
   test: "tsx test/run.ts",
-  "test:unit": "jest --selectProjects=unit",
+  "test:unit": "jest --selectProjects=unit --maxWorkers=2",
   "test:deploy": "jest --selectProjects=deploy --runInBand",
   typecheck: "tsc --noEmit -p tsconfig.json",
   lint: "eslint .",
+  // npm runs it before it packs, and when it installs from a git URL.
+  prepare: "jsii --silence-warnings reserved-word JSII6",
+  compat: "jsii-diff api .",
+  "compat:save": "tsx test/promises/save-api.ts",
+  docs: "jsii-docgen --output docs/api.md",
+  bench: "npm run -s prepare && tsx test/bench/run.ts",
+  "test:package": "tsx test/package/check.ts",
 };
 for (const [name, command] of Object.entries(scripts)) project.package.setScript(name, command);
 

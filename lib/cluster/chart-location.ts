@@ -1,12 +1,13 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { dirname, join, resolve, sep } from "node:path";
+import { join, sep } from "node:path";
 import { TerraformAsset, Token } from "cdktf";
 import { Construct } from "constructs";
 import { parseDocument } from "yaml";
 import { stackSingleton } from "../terraform/blocks";
 import { check, Rule } from "../terraform/checks";
 import { fail } from "../terraform/errors";
+import { projectPath } from "../terraform/files";
 import { verbatim } from "../terraform/text";
 import { ChartSource } from "./chart-source";
 
@@ -64,10 +65,7 @@ export function locateChart(scope: Construct, source: ChartSource): ChartLocatio
 }
 
 function localChart(scope: Construct, path: string): ChartLocation {
-  if (Token.isUnresolved(path))
-    fail(scope, "chart.path is a token, but the chart is copied at synth. Write the path out.");
-  const projectFile: string | undefined = scope.node.tryGetContext("cdktfJsonPath");
-  const folder = resolve(projectFile ? dirname(projectFile) : "", path);
+  const folder = projectPath(scope, "chart.path", path);
   const manifest = join(folder, "Chart.yaml");
   if (!existsSync(manifest))
     fail(scope, `chart.path "${path}" has no Chart.yaml (looked in ${folder}). Name the chart's folder.`);

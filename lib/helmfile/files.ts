@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { globSync, isDynamicPattern } from "tinyglobby";
+import { decodeText, NOT_UNICODE } from "../terraform/files";
 import { LIMITS } from "./limits";
 import { describePath, HelmfileProblem } from "./problem";
 import { YamlNode } from "./yaml-node";
@@ -12,13 +13,9 @@ export function readText(file: string): string {
   if (stats.size > LIMITS.fileBytes) {
     throw new HelmfileProblem({ file }, `the file is larger than ${LIMITS.fileBytes / 2 ** 20} MiB. Split it.`);
   }
-  const bytes = readFileSync(file);
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
-  } catch {
-    throw new HelmfileProblem({ file }, "the file is not Unicode text. Save it as UTF-8.");
-  }
+  const text = decodeText(readFileSync(file));
+  if (text === undefined) throw new HelmfileProblem({ file }, `the file ${NOT_UNICODE}`);
+  return text.replace(/\r\n?/g, "\n");
 }
 
 export function isDirectory(path: string): boolean {

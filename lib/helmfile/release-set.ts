@@ -1,4 +1,3 @@
-import { dirname, resolve } from "node:path";
 import { Annotations, ITerraformDependable, Token } from "cdktf";
 import { Construct } from "constructs";
 import { checkConnection } from "../cluster/connection-base";
@@ -7,6 +6,7 @@ import { Block } from "../terraform/blocks";
 import { check, Rule } from "../terraform/checks";
 import { fail, onBehalfOf } from "../terraform/errors";
 import { readyAfter } from "../terraform/expression";
+import { projectPath } from "../terraform/files";
 import { verbatim } from "../terraform/text";
 import { PlannedRelease, planReleases } from "./plan";
 import { HelmfileReleaseSetProps } from "./release-set-props";
@@ -32,8 +32,7 @@ export class HelmfileReleaseSet extends Construct implements ITerraformDependabl
     this.checkKnownAtSynth();
     new Set(props.unmanagedReleases).forEach((releaseId) => this.forget(releaseId));
 
-    const projectFile: string | undefined = this.node.tryGetContext("cdktfJsonPath");
-    const file = resolve(projectFile ? dirname(projectFile) : "", props.file);
+    const file = projectPath(this, "file", props.file);
     const { stages, warnings } = onBehalfOf(this, () => planReleases({ ...props, file }, process.env));
     for (const warning of warnings) Annotations.of(this).addWarning(warning);
 

@@ -55,6 +55,8 @@ class Expression implements IResolvable {
   public resolve(context: IResolveContext): string {
     const insideExpression = context.suppressBraces;
     const source = this.render(context);
+    // CDKTF resolves number tokens afterwards. Any that is left stands in a quoted string, and needs its braces.
+    context.suppressBraces = false;
     return insideExpression ? source : `\${${source}}`;
   }
 

@@ -27,7 +27,7 @@ describe("a file as people save it", () => {
   });
 
   test.each([
-    ["Latin-1", Buffer.from(values, "latin1"), /values.yaml: the file is not Unicode text. Save it as UTF-8/],
+    ["Latin-1", Buffer.from(values, "latin1"), /values.yaml: the file is neither UTF-8, .* Save it as UTF-8/],
     ["tabs", "a:\n\tb: 1\n", /values.yaml:2: this is not valid YAML: Tabs/],
     ["a no-break space after a key", "a: 1\nb:\u00A02\nc: 3", /values.yaml:2: this line has a no-break space/],
     ["no-break spaces as indentation", "a:\n\u00A0\u00A0b: 1\n", /values.yaml:2: this line has a no-break space/],
