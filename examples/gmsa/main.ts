@@ -3,11 +3,17 @@
 import { join } from "node:path";
 import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import { SecretsmanagerSecret } from "@cdktf/provider-aws/lib/secretsmanager-secret";
-import { DeploymentV1 } from "@cdktf/provider-kubernetes/lib/deployment-v1";
 import { NamespaceV1 } from "@cdktf/provider-kubernetes/lib/namespace-v1";
 import { ServiceAccountV1 } from "@cdktf/provider-kubernetes/lib/service-account-v1";
 import { App, TerraformOutput, TerraformStack, TerraformVariable } from "cdktf";
-import { DeployerPolicy, EcrPullThroughCache, EksConnection, GmsaCredentialSpec, GmsaWebhook } from "cdktf-eks-kit";
+import {
+  DeployerPolicy,
+  EcrPullThroughCache,
+  EksConnection,
+  GmsaCredentialSpec,
+  GmsaWebhook,
+  Manifests,
+} from "cdktf-eks-kit";
 
 const clusterName = process.env.CLUSTER_NAME;
 if (!clusterName) throw new Error("Set CLUSTER_NAME to the name of your EKS cluster.");
@@ -47,22 +53,26 @@ const account = new ServiceAccountV1(stack, "Account", { provider, metadata });
 spec.grantUse("WebApp", { namespace: metadata.namespace, serviceAccount: account.metadata.name });
 
 const labels = { app: "web-app" };
-new DeploymentV1(stack, "App", {
-  provider,
+const pod = {
+  serviceAccountName: account.metadata.name,
+  nodeSelector: { "kubernetes.io/os": "windows" },
+  securityContext: { windowsOptions: spec.windowsOptions },
+  containers: [{ name: "app", image: text("app_image") }],
+};
+// The Kubernetes provider's own Deployment sends empty Windows options, which the API server refuses.
+new Manifests(stack, "App", {
+  cluster,
   dependsOn: [spec],
-  metadata,
-  spec: {
-    selector: { matchLabels: labels },
-    template: {
-      metadata: { labels },
-      spec: {
-        serviceAccountName: account.metadata.name,
-        nodeSelector: { "kubernetes.io/os": "windows" },
-        securityContext: { windowsOptions: spec.windowsOptions },
-        container: [{ name: "app", image: text("app_image") }],
-      },
+  name: "web-app",
+  namespace: "web",
+  manifests: [
+    {
+      apiVersion: "apps/v1",
+      kind: "Deployment",
+      metadata,
+      spec: { selector: { matchLabels: labels }, template: { metadata: { labels }, spec: pod } },
     },
-  },
+  ],
 });
 
 new TerraformOutput(stack, "deployer_policy", { value: new DeployerPolicy(stack, "Deployer").json });

@@ -1,6 +1,5 @@
 import { ClusterRoleBindingV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-binding-v1";
 import { ClusterRoleV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-v1";
-import { DeploymentV1 } from "@cdktf/provider-kubernetes/lib/deployment-v1";
 import { PodDisruptionBudgetV1 } from "@cdktf/provider-kubernetes/lib/pod-disruption-budget-v1";
 import { ServiceAccountV1 } from "@cdktf/provider-kubernetes/lib/service-account-v1";
 import { ServiceV1 } from "@cdktf/provider-kubernetes/lib/service-v1";
@@ -15,12 +14,11 @@ import { Manifests } from "../cluster/manifests";
 import { mirrored } from "../cluster/mirrors";
 import { DNS_LABEL } from "../cluster/names";
 import { check } from "../terraform/checks";
-import { verbatim } from "../terraform/text";
 import { admissionObjects } from "./admission";
 import { CRD } from "./crd";
+import { deploymentObject, POD_LABELS, PORT_NAME } from "./deployment";
 import { leftoverRemovers } from "./leftovers";
 import { API_GROUP, PLURAL, RBAC_GROUP, RELEASE_NAMESPACE, SERVER_NAME, UPSTREAM_NAME } from "./names";
-import { POD_LABELS, podTemplate, PORT_NAME } from "./pod";
 import { checkWebhookProps } from "./webhook-checks";
 import { FailurePolicy, GmsaWebhookProps } from "./webhook-props";
 
@@ -58,7 +56,7 @@ export class GmsaWebhook extends Construct implements IGmsaWebhook {
   public readonly clusterRoleBinding: ClusterRoleBindingV1;
 
   /** Its pods. */
-  public readonly deployment: DeploymentV1;
+  public readonly deployment: Manifests;
 
   /** Keeps node drains from taking more than one pod at a time. */
   public readonly disruptionBudget: PodDisruptionBudgetV1;
@@ -109,24 +107,11 @@ export class GmsaWebhook extends Construct implements IGmsaWebhook {
       subject: [{ kind: "ServiceAccount", name: SERVER_NAME, namespace }],
     });
 
-    const image = mirrored(this, props.image ?? IMAGE, imageMirrors);
-    const selector = { matchLabels: POD_LABELS };
-    const timeout = `${props.timeoutSeconds ?? 300}s`;
-    this.deployment = new DeploymentV1(this, "Deployment", {
-      ...common,
-      dependsOn: [this.clusterRoleBinding, ...imageMirrors],
-      metadata,
-      spec: {
-        replicas: String(props.replicas ?? 2),
-        selector,
-        template: verbatim(podTemplate(props, image, this.certificate.secretName)),
-      },
-      timeouts: { create: timeout, update: timeout },
-    });
+    this.deployment = this.createDeployment(props);
     this.disruptionBudget = new PodDisruptionBudgetV1(this, "DisruptionBudget", {
       ...common,
       metadata,
-      spec: { maxUnavailable: "1", selector },
+      spec: { maxUnavailable: "1", selector: { matchLabels: POD_LABELS } },
     });
     this.service = new ServiceV1(this, "Service", {
       ...common,
@@ -164,5 +149,22 @@ export class GmsaWebhook extends Construct implements IGmsaWebhook {
     // Helm makes a namespace only if it is absent. The Kubernetes provider fails on one that exists.
     certificate.release.createNamespace = true;
     return certificate;
+  }
+
+  /** Not the Kubernetes provider's resource: once its first rollout has timed out, no later plan can read it. */
+  private createDeployment(props: GmsaWebhookProps): Manifests {
+    const { cluster, imageMirrors = [], timeoutSeconds = 300 } = props;
+    const image = mirrored(this, props.image ?? IMAGE, imageMirrors);
+    const deployment = new Manifests(this, "Deployment", {
+      cluster,
+      dependsOn: [this.clusterRoleBinding, ...imageMirrors],
+      name: "gmsa-deployment",
+      namespace: this.namespace,
+      manifests: [deploymentObject(props, image, this.certificate.secretName)],
+    });
+    deployment.release.timeout = timeoutSeconds;
+    // A second install over a failed one would keep the fields that were removed to fix it.
+    deployment.release.atomic = true;
+    return deployment;
   }
 }

@@ -21,6 +21,8 @@ export function workerEnvironment(home: string, awsUrl: string): Record<string, 
     HOME: home,
     TMPDIR: home,
     TF_CLI_CONFIG_FILE: configuration,
+    // `cdktf deploy` runs this command, which would otherwise ask the registry.
+    TF_CLI_ARGS_providers_lock: JSON.stringify(`-fs-mirror=${mirror}`),
     TF_IN_AUTOMATION: "1",
     TF_INPUT: "0",
     CHECKPOINT_DISABLE: "1",
