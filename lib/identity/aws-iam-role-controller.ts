@@ -1,6 +1,5 @@
 import { ClusterRoleBindingV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-binding-v1";
 import { ClusterRoleV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-v1";
-import { DeploymentV1 } from "@cdktf/provider-kubernetes/lib/deployment-v1";
 import { ITerraformDependable } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { claim } from "../cluster/claims";
@@ -9,7 +8,7 @@ import { Manifests } from "../cluster/manifests";
 import { AwsEnvironment } from "../iam/environment";
 import { check, Rule } from "../terraform/checks";
 import { AWS_IAM_ROLE_CRD } from "./controller-crd";
-import { CONTROLLER_NAME, CONTROLLER_RULES, controllerSpec } from "./controller-workload";
+import { CONTROLLER_NAME, CONTROLLER_RULES, controllerDeployment } from "./controller-workload";
 import { IdentityMethod, IdentityOptions } from "./identity-method";
 import { ServiceAccountRole } from "./service-account-role";
 
@@ -53,8 +52,8 @@ export class AwsIamRoleController extends Construct implements IAwsIamRoleContro
   /** The controller's own identity. */
   public readonly serviceAccountRole: ServiceAccountRole;
 
-  /** The underlying Deployment, for overrides. */
-  public readonly deployment: DeploymentV1;
+  /** The release that holds its Deployment. */
+  public readonly deployment: Manifests;
 
   constructor(scope: Construct, id: string, props: AwsIamRoleControllerProps) {
     super(scope, id);
@@ -91,15 +90,14 @@ export class AwsIamRoleController extends Construct implements IAwsIamRoleContro
       roleRef: { apiGroup: "rbac.authorization.k8s.io", kind: "ClusterRole", name: CONTROLLER_NAME },
       subject: [{ kind: "ServiceAccount", name: CONTROLLER_NAME, namespace }],
     });
-    this.deployment = new DeploymentV1(this, "Deployment", {
-      provider,
+    // Not the typed resource: after a first rollout that times out, that one fails every later plan.
+    const aws = AwsEnvironment.of(this, cluster.awsProvider);
+    this.deployment = new Manifests(this, "Deployment", {
+      cluster,
       dependsOn: [crd, binding, this.serviceAccountRole],
-      metadata: { ...metadata, namespace },
-      spec: controllerSpec(
-        check(this, "image", image, IMAGE),
-        AwsEnvironment.of(this, cluster.awsProvider),
-        `${method} ${this.roleArn}`,
-      ),
+      name: CONTROLLER_NAME,
+      namespace,
+      manifests: [controllerDeployment(check(this, "image", image, IMAGE), aws, `${method} ${this.roleArn}`)],
     });
   }
 

@@ -1,7 +1,5 @@
 import type { ClusterRoleV1Rule } from "@cdktf/provider-kubernetes/lib/cluster-role-v1";
-import type { DeploymentV1Spec } from "@cdktf/provider-kubernetes/lib/deployment-v1";
 import { AwsEnvironment } from "../iam/environment";
-import { verbatim } from "../terraform/text";
 import { AWS_IAM_ROLE } from "./controller-crd";
 
 export const CONTROLLER_NAME = "kube-aws-iam-controller";
@@ -19,45 +17,41 @@ export const CONTROLLER_RULES: ClusterRoleV1Rule[] = [
 ];
 
 // The controller's /healthz starts to fail some 40 s after it starts.
-const PROBE = { tcpSocket: [{ port: "8080" }] };
+const PROBE = { tcpSocket: { port: 8080 } };
 
 /** @param identity changes whenever the pod must restart to get other credentials */
-export function controllerSpec(image: string, aws: AwsEnvironment, identity: string): DeploymentV1Spec {
+export function controllerDeployment(image: string, aws: AwsEnvironment, identity: string): Record<string, unknown> {
   const labels = { "app.kubernetes.io/name": CONTROLLER_NAME };
+  const container = {
+    name: "controller",
+    image,
+    args: [`--base-role-arn=${aws.arn({ service: "iam", resource: "role/" })}`],
+    env: [
+      { name: "AWS_REGION", value: aws.region },
+      // Without its own credentials it should fail, not act as the node.
+      { name: "AWS_EC2_METADATA_DISABLED", value: "true" },
+    ],
+    resources: { requests: { cpu: "25m", memory: "100Mi" } },
+    livenessProbe: PROBE,
+    readinessProbe: PROBE,
+    securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ["ALL"] } },
+  };
+  const pod = {
+    serviceAccountName: CONTROLLER_NAME,
+    nodeSelector: { "kubernetes.io/os": "linux" },
+    securityContext: { runAsNonRoot: true, runAsUser: 65532, seccompProfile: { type: "RuntimeDefault" } },
+    containers: [container],
+  };
   return {
-    // It has no leader election, so two must never run at once.
-    replicas: "1",
-    strategy: { type: "Recreate" },
-    selector: { matchLabels: labels },
-    template: {
-      metadata: { labels, annotations: { "cdktf-eks-kit/identity": identity } },
-      spec: {
-        serviceAccountName: CONTROLLER_NAME,
-        nodeSelector: { "kubernetes.io/os": "linux" },
-        securityContext: { runAsNonRoot: true, runAsUser: "65532", seccompProfile: { type: "RuntimeDefault" } },
-        container: [
-          {
-            name: "controller",
-            image: verbatim(image),
-            args: [`--base-role-arn=${aws.arn({ service: "iam", resource: "role/" })}`],
-            env: [
-              { name: "AWS_REGION", value: aws.region },
-              // Without its own credentials it should fail, not act as the node.
-              { name: "AWS_EC2_METADATA_DISABLED", value: "true" },
-            ],
-            resources: { requests: { cpu: "25m", memory: "100Mi" } },
-            livenessProbe: PROBE,
-            readinessProbe: PROBE,
-            securityContext: {
-              // The provider would send `false` here, which overrides the pod's setting.
-              runAsNonRoot: true,
-              allowPrivilegeEscalation: false,
-              readOnlyRootFilesystem: true,
-              capabilities: { drop: ["ALL"] },
-            },
-          },
-        ],
-      },
+    apiVersion: "apps/v1",
+    kind: "Deployment",
+    metadata: { name: CONTROLLER_NAME },
+    spec: {
+      // It has no leader election, so two must never run at once.
+      replicas: 1,
+      strategy: { type: "Recreate" },
+      selector: { matchLabels: labels },
+      template: { metadata: { labels, annotations: { "cdktf-eks-kit/identity": identity } }, spec: pod },
     },
   };
 }

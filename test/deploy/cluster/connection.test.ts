@@ -1,9 +1,10 @@
 import * as fs from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import { ConfigMapV1 } from "@cdktf/provider-kubernetes/lib/config-map-v1";
 import { NullProvider } from "@cdktf/provider-null/lib/provider";
 import { DataTerraformRemoteStateLocal, TerraformOutput, TerraformStack } from "cdktf";
-import { EksAuthMap, EksConnection, IEksConnection, Manifests } from "../../../lib";
+import { EcrRepository, EksAuthMap, EksConnection, IEksConnection, Manifests } from "../../../lib";
 import { person, personEntry } from "../../auth/fixtures";
 import { kubeconfig } from "../../cluster/fixtures";
 import { Cluster, REGION, useSandbox, Workspace } from "../../sandbox";
@@ -72,6 +73,30 @@ describe("two clusters in one stack, beside the user's default providers", () =>
     expect(message).toMatch(/secrets "cdktf-eks-kit-read-check" is forbidden.*namespace "kube-system"/);
     expect(message).toContain("Unauthorized");
   });
+});
+
+test("mints the token only after the connection's dependsOn, however long that takes, in later applies too", async () => {
+  for (const action of ["ecr:CreateRepository", "ecr:PutImageTagMutability"]) {
+    sandbox.aws.handlers[action] = async (_, forward) => {
+      // Long enough for a token that did not wait to be minted first.
+      await sleep(1500);
+      await sandbox.cluster.signIn.advanceClock(20);
+      return forward();
+    };
+  }
+  const workspace = sandbox.workspace();
+  for (const immutableTags of [true, false]) {
+    await workspace.deploy((stack) => {
+      new AwsProvider(stack, "Aws", { region: REGION });
+      const slow = new EcrRepository(stack, "Slow", { name: "slow", immutableTags });
+      fill(
+        new EksConnection(stack, "Later", { clusterName: "sandbox", dependsOn: [slow] }),
+        "later",
+        `${immutableTags}`,
+      );
+    });
+    expect((await sandbox.cluster.kube.get("v1/ConfigMap", "default/later")).data.text).toBe(`${immutableTags}`);
+  }
 });
 
 test("connects through remote state, through a kubeconfig, and with a stored token", async () => {

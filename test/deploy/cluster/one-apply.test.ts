@@ -50,7 +50,7 @@ describe.each([
     for (const namespace of ["cert-manager", "gmsa-webhook"]) {
       expect(version(await cluster.kube.get("v1/Namespace", namespace))).toBeGreaterThan(version(await live.object()));
     }
-    expect((await cluster.kube.get("apps/v1/Deployment", "gmsa-webhook/gmsa-webhook")).status.readyReplicas).toBe(2);
+    expect((await cluster.kube.get("apps/v1/Deployment", "gmsa-webhook/gmsa-admission")).status.readyReplicas).toBe(2);
     await expectSettled(workspace);
   });
 

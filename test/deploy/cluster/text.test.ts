@@ -44,6 +44,7 @@ function textStack(stack: TerraformStack): void {
         Fn.upper(token),
         Fn.split(",", "a,b"),
         Token.nullValue(),
+        `port ${Token.asNumber(Op.add(79, 1))} of ${token}`,
       ]}`,
     ),
   });
@@ -84,7 +85,14 @@ test("text beside tokens arrives unchanged in attributes and in expressions", ()
 });
 
 test("every kind of token works inside an expression", () => {
-  expect(JSON.parse(workspace.outputs().tokens)).toEqual([`lazy "${TOKEN}"`, 6, TOKEN.toUpperCase(), ["a", "b"], null]);
+  expect(JSON.parse(workspace.outputs().tokens)).toEqual([
+    `lazy "${TOKEN}"`,
+    6,
+    TOKEN.toUpperCase(),
+    ["a", "b"],
+    null,
+    `port 80 of ${TOKEN}`,
+  ]);
 });
 
 test("text arrives unchanged in a chart's values", async () => {
