@@ -14,7 +14,8 @@ export class TerraformError extends Error {
 /** The changes in the output of `plan -json`, sorted, each as `"<action> <address>"`. */
 export function changesIn(output: string): string[] {
   const changes = eventsIn(output).flatMap((event) => {
-    if (event.type === "planned_change") {
+    // OpenTofu reports opening an ephemeral resource, which changes nothing.
+    if (event.type === "planned_change" && event.change.action !== "open") {
       return [`${event.change.action} ${event.change.resource.addr}`];
     }
     return Object.entries<Json>(event.type === "outputs" ? event.outputs : {})
