@@ -10,7 +10,7 @@ import { check } from "../terraform/checks";
 import { fail } from "../terraform/errors";
 import { verbatim } from "../terraform/text";
 import { ISignerCa } from "./certificate";
-import { grantId } from "./grant-id";
+import { grantId } from "../terraform/grant-id";
 import { Approver } from "./signer-ca-props";
 
 const RBAC = "rbac.authorization.k8s.io";

@@ -1,21 +1,19 @@
-import { dirname, resolve } from "node:path";
-import { IamRolePolicy } from "@cdktf/provider-aws/lib/iam-role-policy";
+import type { IamRolePolicy } from "@cdktf/provider-aws/lib/iam-role-policy";
 import type { Release } from "@cdktf/provider-helm/lib/release";
 import { ClusterRoleV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-v1";
 import { RoleBindingV1 } from "@cdktf/provider-kubernetes/lib/role-binding-v1";
-import { ITerraformDependable, TerraformResource, Token } from "cdktf";
+import { ITerraformDependable, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { grantId } from "../certificates/grant-id";
 import { Manifests } from "../cluster/manifests";
 import { DNS_LABEL, DNS_SUBDOMAIN } from "../cluster/names";
 import { releaseNameFor } from "../cluster/release-names";
-import { declareNeed } from "../iam/deployer-needs";
-import { ROLE_NAME } from "../iam/names";
-import { policyDocument } from "../iam/policy-document";
+import { grantToRole } from "../iam/role-grant";
 import { singleton } from "../terraform/blocks";
 import { check } from "../terraform/checks";
 import { fail, onBehalfOf } from "../terraform/errors";
 import { readyAfter } from "../terraform/expression";
+import { projectPath } from "../terraform/files";
+import { grantId } from "../terraform/grant-id";
 import { readCredentialStatements } from "./credential-policy";
 import { GmsaCredentialSpecProps, GmsaUser, GmsaWindowsOptions } from "./credential-spec-props";
 import {
@@ -117,21 +115,15 @@ export class GmsaCredentialSpec extends Construct implements ITerraformDependabl
         "grantReadCredentials has nothing to grant, since this spec is for nodes in the domain. Set credentialArn.",
       );
     }
-    const awsProvider = this.props.awsProvider ?? this.props.webhook.cluster.awsProvider;
-    const policy = new IamRolePolicy(this, grantId(this, "ReadCredentials", id), {
-      provider: awsProvider,
+    const policy = grantToRole(this, id, {
+      kind: "ReadCredentials",
+      awsProvider: this.props.awsProvider ?? this.props.webhook.cluster.awsProvider,
       dependsOn: this.props.dependsOn,
-      role: roleName,
+      roleName,
       namePrefix: "gmsa-credentials-",
-      policy: policyDocument(readCredentialStatements(this.credentialArn)),
+      statements: readCredentialStatements(this.credentialArn),
     });
-    check(this, "roleName", roleName, ROLE_NAME, policy);
     check(this, "credentialArn", this.credentialArn, CREDENTIAL_ARN, policy);
-    declareNeed(policy, {
-      awsProvider,
-      actions: ["iam:DeleteRolePolicy", "iam:GetRolePolicy", "iam:PutRolePolicy"],
-      resources: [`role/${roleName}`, `role/*/${roleName}`].map((resource) => ({ service: "iam", resource })),
-    });
     this.grants.push(policy);
     return policy;
   }
@@ -146,9 +138,8 @@ export class GmsaCredentialSpec extends Construct implements ITerraformDependabl
         "the account is described by file, or by accountName and domain together. Give exactly one of the two.",
       );
     }
-    if (Token.isUnresolved(file)) fail(this, "file is a token, but it is read at synth. Write the path out.");
-    const projectFile: string | undefined = this.node.tryGetContext("cdktfJsonPath");
-    return onBehalfOf(this, () => readCredspec(resolve(projectFile ? dirname(projectFile) : "", file)));
+    const path = projectPath(this, "file", file);
+    return onBehalfOf(this, () => readCredspec(path));
   }
 
   /** Checks literals now, and tokens before `guarded` changes. */

@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { Rule, satisfies } from "../terraform/checks";
 import { InputError } from "../terraform/errors";
+import { decodeText, NOT_UNICODE } from "../terraform/files";
 import { isPlainMap } from "../terraform/text";
 import { CREDSPEC_SCHEMA, Schema } from "./crd";
 import { ACCOUNT_NAME, Credspec, DOMAIN_NAME, GUID, NETBIOS_NAME, SID } from "./credspec";
@@ -37,15 +38,9 @@ function readText(file: string): string {
     throw new InputError("there is no such file. Give its path, absolute or relative to cdktf.json.");
   if (stats.size > MAX_BYTES)
     throw new InputError(`it has ${stats.size} bytes, and the limit is ${MAX_BYTES}. ${ADVICE}`);
-  const bytes = readFileSync(file);
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
-  try {
-    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
-    if (!text.includes("\0")) return text;
-  } catch {
-    // Reported below.
-  }
-  throw new InputError("it is neither UTF-8, nor UTF-16 with a byte order mark. Save it as UTF-8.");
+  const text = decodeText(readFileSync(file));
+  if (text === undefined) throw new InputError(`it ${NOT_UNICODE}`);
+  return text;
 }
 
 function parseJson(text: string): unknown {

@@ -20,14 +20,16 @@ const PACKAGES = [
 ];
 
 // A conda prefix holds one version of a package.
-const OLDER_PACKAGES = [`terraform-provider-aws=${AWS_PROVIDER_VERSIONS[5]}`];
+const OLDER_PACKAGES = [`terraform-provider-aws=${AWS_PROVIDER_VERSIONS[5]}`, "terraform=1.7.5"];
 
 const INSTALLERS = ["micromamba", "mamba", "conda"];
 
-export type ProgramName = "terraform" | "tofu" | "etcd" | "kube-apiserver" | "kube-controller-manager" | "moto_server";
+export type ProgramName =
+  "terraform" | "oldest-terraform" | "tofu" | "etcd" | "kube-apiserver" | "kube-controller-manager" | "moto_server";
 
 /** Where an installed program is. */
 export function programPath(name: ProgramName): string {
+  if (name === "oldest-terraform") return path.join(prefixFor(OLDER_PACKAGES), "bin", "terraform");
   return path.join(prefixFor(PACKAGES), "bin", name);
 }
 

@@ -7,10 +7,10 @@ import { clusterFromModule } from "../modules/eks-module";
 
 const sandbox = useSandbox();
 
-function mainStack(name: string, version = "1.33") {
+function mainStack(name: string, ephemeralToken: boolean, version = "1.33") {
   return (stack: TerraformStack) => {
     const { eks, connect } = clusterFromModule(stack, { cluster_name: name, cluster_version: version });
-    const cluster = connect();
+    const cluster = connect({ ephemeralToken });
     // Declared before the map, which must not matter.
     new GmsaWebhook(stack, "Gmsa", { cluster, signer: new SignerCa(stack, "Signer", { cluster, name: "my-signer" }) });
     new EksAuthMap(stack, "Auth", {
@@ -27,14 +27,16 @@ describe.each([
   { program: "terraform", awsProvider: 5 },
   { program: "terraform", awsProvider: 6 },
   { program: "tofu", awsProvider: 6 },
+  { program: "oldest-terraform", awsProvider: 5 },
 ] as const)("$program with AWS provider $awsProvider", (options) => {
   const name = `${options.program}-${options.awsProvider}`;
+  const ephemeralToken = options.program !== "oldest-terraform";
   let cluster: Cluster;
   let workspace: Workspace;
 
   beforeAll(async () => {
     cluster = await sandbox.controlPlane(name);
-    workspace = sandbox.workspace(options).synth(mainStack(name));
+    workspace = sandbox.workspace(options).synth(mainStack(name, ephemeralToken));
     await workspace.remoteRun();
   });
   afterAll(() => cluster.kubelet.stop());
@@ -55,7 +57,14 @@ describe.each([
   });
 
   test("plans a later change to the cluster, and nothing else", async () => {
-    const plan = await workspace.synth(mainStack(name, "1.34")).plan();
+    const plan = await workspace.synth(mainStack(name, ephemeralToken, "1.34")).plan();
     expect(plan.changes).toEqual(["update module.eks.aws_eks_cluster.this"]);
   });
+});
+
+test("tells a Terraform that is too old for an ephemeral token to turn it off", async () => {
+  const workspace = sandbox.workspace({ program: "oldest-terraform" }).synth(mainStack("too-old", true));
+  await expect(workspace.plan()).rejects.toThrow(
+    /Unsupported Terraform Core version.*set ephemeralToken: false on the EksConnection/,
+  );
 });

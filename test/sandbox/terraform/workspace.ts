@@ -13,7 +13,7 @@ export interface WorkspaceOptions {
   /** @default - the version that the stack asks for, which is 6 */
   readonly awsProvider?: keyof typeof AWS_PROVIDER_VERSIONS;
   /** @default "terraform" */
-  readonly program?: "terraform" | "tofu";
+  readonly program?: "terraform" | "oldest-terraform" | "tofu";
   /** More environment variables for Terraform, such as `TF_VAR_name`. */
   readonly env?: Record<string, string>;
 }

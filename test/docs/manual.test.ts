@@ -1,0 +1,44 @@
+import * as fs from "node:fs";
+import * as path from "node:path";
+import { compileBlocks } from "./compile-blocks";
+
+const ROOT = path.join(__dirname, "..", "..");
+// The API reference is generated, and its blocks are signatures that the compiler wrote.
+const PAGES = ["README.md", ...fs.readdirSync(path.join(ROOT, "docs")).map((file) => `docs/${file}`)].filter(
+  (page) => page !== "docs/api.md",
+);
+const read = (page: string) => fs.readFileSync(path.join(ROOT, page), "utf8");
+
+test("every TypeScript block and every example compiles", () => {
+  const blocks = PAGES.flatMap((page) =>
+    [...read(page).matchAll(/^( *)```(?:ts|typescript)\n(.*?)^\1```/gms)].map(
+      ([, indent, code], index) => [`${page}.${index + 1}`, code.replace(new RegExp(`^${indent}`, "gm"), "")] as const,
+    ),
+  );
+  const errors = compileBlocks(new Map([...blocks, ["wrong", "new EksAuthMap(this, 'Auth', { cluster, role: [] });"]]));
+  expect(blocks.length).toBeGreaterThan(PAGES.length);
+  expect(errors).toEqual([expect.stringMatching(/^wrong\.ts: .*'role' does not exist/)]);
+});
+
+test("every link between pages leads to a file, and to a heading if it names one", () => {
+  const anchorsOf = (page: string) =>
+    [...read(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  const broken = PAGES.flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)]
+      .filter(([, file, anchor]) => {
+        const target = file ? path.join(path.dirname(page), file) : page;
+        return !fs.existsSync(path.join(ROOT, target)) || (anchor && !anchorsOf(target).includes(anchor));
+      })
+      .map(([link]) => `${page}: ${link}`),
+  );
+  expect(broken).toEqual([]);
+});
+
+test("the README lists every page", () => {
+  expect(PAGES.slice(1).filter((page) => !read("README.md").includes(`(${page})`))).toEqual([]);
+});
