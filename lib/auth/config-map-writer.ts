@@ -1,23 +1,25 @@
 import { Release } from "@cdktf/provider-helm/lib/release";
-import { ITerraformDependable, Token } from "cdktf";
+import { ITerraformDependable, TerraformResource, Token } from "cdktf";
 import { Construct } from "constructs";
 import { bundledChart, locateChart } from "../cluster/chart-location";
 import { IEksConnection } from "../cluster/connection-base";
 import { checkReleasesReadable } from "../cluster/read-check";
 import { precondition } from "../terraform/checks";
 import { fail } from "../terraform/errors";
-import { hcl, lazyLocal, local, revealed } from "../terraform/expression";
+import { hcl, lazyLocal, local, replaced, revealed } from "../terraform/expression";
 import { marker } from "../terraform/marker";
 import { detectDrift } from "./drift";
 import { EntryList, mergeEntries } from "./entry-list";
 import { MAX_BYTES, MAX_ENTRIES, MAX_MODULE_YAML_LENGTH, TOO_LARGE } from "./limits";
 import { readModuleYaml } from "./module-yaml";
-import { hasTokens, NODE_USERNAME_PREFIX, Principal } from "./principal";
+import { hasTokens, NODE_USERNAME_PREFIX, Principal, ROLE_PATH } from "./principal";
 
 export interface ConfigMapWriterProps {
   readonly cluster: IEksConnection;
   readonly owner: string;
   readonly pruneNodeRoles: boolean;
+  /** Comes before the access entries and this writer. */
+  readonly gate: TerraformResource;
   readonly dependsOn: ITerraformDependable[];
 }
 
@@ -28,6 +30,7 @@ export class ConfigMapWriter {
   public readonly release: Release;
 
   private readonly principals: Principal[] = [];
+  private readonly withAccessEntries: Principal[] = [];
   private readonly accounts: string[] = [];
   private readonly moduleYaml: (string | null)[] = [];
   private readonly distinctArns = new Set<string>();
@@ -35,7 +38,7 @@ export class ConfigMapWriter {
 
   constructor(
     private readonly scope: Construct,
-    { cluster, owner, pruneNodeRoles, dependsOn }: ConfigMapWriterProps,
+    { cluster, owner, pruneNodeRoles, gate, dependsOn }: ConfigMapWriterProps,
   ) {
     const rows = (id: string, withTokens: boolean): string =>
       lazyLocal(scope, id, () => this.principals.filter((principal) => hasTokens(principal) === withTokens).map(toRow));
@@ -61,6 +64,7 @@ export class ConfigMapWriter {
       construct: scope.node.path,
       owner,
       pruneNodeRoles,
+      accessEntryNodes: this.accessEntryArns("AccessEntryNodes", true),
       stateId: state.id,
       digest,
       stamp: drift.stamp,
@@ -82,14 +86,17 @@ export class ConfigMapWriter {
       upgradeInstall: true,
     });
 
-    // Two checks, so that bad input stops even a first plan, when the cluster cannot be read yet.
-    for (const problems of [
-      local(scope, "Problems", hcl`concat(${yaml.problems}, ${list.problems})`),
-      drift.problems,
-    ]) {
-      const shown = hcl`join("\n", slice(${problems}, 0, min(length(${problems}), ${MOST_PROBLEMS_SHOWN})))`;
-      precondition(scope, this.release, hcl`length(${problems}) == 0`, shown);
-    }
+    // An access entry wins over aws-auth, so an ordinary one for a node's role would drop the nodes.
+    const others = this.accessEntryArns("AccessEntryOthers", false);
+    const overridden = (nodeArns: string): string =>
+      hcl`[for arn in setintersection(${others}, ${nodeArns}) :
+        format("%q is a node role, and an access entry from roles would drop its nodes. List it in nodeRoles only.", arn)]`;
+    const declaredNodes = hcl`[for entry in ${list.entries} : lower(entry.arn) if startswith(entry.username, ${NODE_USERNAME_PREFIX})]`;
+    this.refuse(gate, "NodeProblems", overridden(declaredNodes));
+
+    // Apart, so that bad input stops even a first plan, when the cluster cannot be read yet.
+    this.refuse(this.release, "InputProblems", hcl`concat(${yaml.problems}, ${list.problems})`);
+    this.refuse(this.release, "LiveProblems", hcl`concat(${drift.problems}, ${overridden(drift.nodeArns)})`);
     precondition(scope, this.release, yaml.parses, "moduleYaml is not valid YAML.");
 
     marker(scope, "Access", {
@@ -103,6 +110,11 @@ export class ConfigMapWriter {
     this.count(principal.arn, [principal.username ?? "", ...principal.groups]);
   }
 
+  /** Tells the writer of a principal that has an access entry. */
+  public noteAccessEntry(principal: Principal): void {
+    this.withAccessEntries.push(principal);
+  }
+
   public addAccount(accountId: string): void {
     this.accounts.push(accountId);
     this.count(accountId, []);
@@ -114,6 +126,20 @@ export class ConfigMapWriter {
       fail(this.scope, "moduleYaml is a list token. Pass each item as a string, or read the output with getString.");
     if (yaml && yaml.length > MAX_MODULE_YAML_LENGTH) fail(this.scope, `${prop} is longer than 2 MiB. ${TOO_LARGE}`);
     this.moduleYaml.push(yaml ?? null);
+  }
+
+  /** Lowercase and without paths, as the cluster compares them. */
+  private accessEntryArns(id: string, ofNodes: boolean): string {
+    const arns = lazyLocal(this.scope, id, () =>
+      this.withAccessEntries.filter(({ nodeType }) => Boolean(nodeType) === ofNodes).map(({ arn }) => arn),
+    );
+    return hcl`sort([for arn in compact(${revealed(arns)}) : lower(${replaced(hcl`arn`, ROLE_PATH, ":role/")})])`;
+  }
+
+  private refuse(guarded: TerraformResource, id: string, messages: string): void {
+    const problems = local(this.scope, id, messages);
+    const shown = hcl`join("\n", slice(${problems}, 0, min(length(${problems}), ${MOST_PROBLEMS_SHOWN})))`;
+    precondition(this.scope, guarded, hcl`length(${problems}) == 0`, shown);
   }
 
   /** Refuses at synth what cannot fit. Terraform and the chart count again, as more becomes known. */
@@ -137,7 +163,7 @@ function toRow({ source, list, arn, username = "", groups }: Principal): object 
 
 /** A line for each principal. As a resource's triggers, it shows in the plan who gains and who loses access. */
 function summarize(list: EntryList, pruneNodeRoles: boolean): string {
-  const nodeNote = pruneNodeRoles ? "" : " (stays in aws-auth if dropped here)";
+  const nodeNote = pruneNodeRoles ? " (a node never loses a group)" : " (a node keeps its entry and groups)";
   return hcl`merge(
     { for entry in ${list.entries} : entry.arn => trimspace(format("%s [%s]%s", entry.username, join(", ", entry.groups),
       startswith(entry.username, ${NODE_USERNAME_PREFIX}) ? ${nodeNote} : "")) },

@@ -20,6 +20,8 @@ export interface DriftInput {
 export interface Drift {
   /** When aws-auth last had to be written, and what that repaired. It is new only if the cluster differs from the list. */
   readonly stamp: string;
+  /** The lowercase ARNs of the live node entries. */
+  readonly nodeArns: string;
   /** A list of messages. */
   readonly problems: string;
 }
@@ -73,15 +75,13 @@ export function detectDrift(parent: Construct, { cluster, owner, list, digest, d
   );
   const staleNames = step("StaleNames", hcl`concat(${stale}[*].arn, sort(setsubtract(${list.accounts}, ${accounts})))`);
 
-  // An owner that has never had an entry has no record.
   const recorded = step(
     "RecordedDigest",
     hcl`try(jsondecode(${awsAuth.fqn}.metadata[0].annotations[${`cdktf-eks-kit/owner.${owner}`}]).digest, null)`,
   );
-  const isEmpty = hcl`length(${list.entries}) + length(${list.accounts}) == 0`;
   const current = step(
     "Current",
-    hcl`length(${staleNames}) == 0 && (${recorded} == ${digest} || ${recorded} == null && ${isEmpty}) && can(${marker.fqn}.data.stamp)`,
+    hcl`length(${staleNames}) == 0 && ${recorded} == ${digest} && can(${marker.fqn}.data.stamp)`,
   );
   // When the code has changed, the plan already has a line for each difference.
   const isRepair = hcl`can(${marker.fqn}.data.stamp) && (${recorded} == ${digest} || ${recorded} == null)`;
@@ -94,8 +94,12 @@ export function detectDrift(parent: Construct, { cluster, owner, list, digest, d
   );
 
   return {
-    // While a read is deferred, its annotations are a known null. The id keeps the stamp unknown until then.
+    // While a read is deferred, its annotations are a known null. Its id is unknown, and keeps the stamp so.
     stamp: step("Stamp", hcl`${awsAuth.id} != "-" && ${current} ? try(${marker.fqn}.data.stamp, "") : ${fresh}`),
+    nodeArns: step(
+      "NodeArns",
+      hcl`[for entry in ${fields} : try(lower(entry.arn), "") if try(startswith(entry.username, ${NODE_USERNAME_PREFIX}), false)]`,
+    ),
     problems: step(
       "Problems",
       hcl`[for entry in ${stale} :

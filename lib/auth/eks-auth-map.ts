@@ -5,7 +5,7 @@ import { Construct } from "constructs";
 import { checkConnection, ClusterOptions, IEksConnection } from "../cluster/connection-base";
 import { DNS_LABEL } from "../cluster/names";
 import { ACCOUNT_ID } from "../iam/names";
-import { check, checkMember, Rule } from "../terraform/checks";
+import { check, checkMember, checkWrittenOut, Rule } from "../terraform/checks";
 import { fail, onBehalfOf } from "../terraform/errors";
 import { KEEP_IN_CONFIG_MAP } from "./access-entry-form";
 import { AccessEntryWriter } from "./access-entry-writer";
@@ -69,6 +69,8 @@ export interface EksAuthMapProps extends ClusterOptions {
   /**
    * Removes a node entry from aws-auth once this map stops declaring it, which drops those nodes.
    *
+   * It has no say over access entries: one goes when its mapping does.
+   *
    * @default false - node entries stay
    */
   readonly pruneNodeRoles?: boolean;
@@ -101,19 +103,28 @@ export class EksAuthMap extends Construct implements ITerraformDependable {
     this.mode = checkMember(this, "mode", mode, AuthMode);
     const earlierMaps = this.register(cluster, owner);
 
-    const gate = modeGate(this, cluster, mode, [cluster.reachable, ...(props.dependsOn ?? [])]);
+    // Depending on the connection would be a cycle, since it waits for this map.
+    const dependsOn = (props.dependsOn ?? []).filter(({ fqn }) => fqn !== cluster.fqn);
+    const gate = modeGate(this, cluster, mode, [cluster.reachable, ...dependsOn]);
     if (mode !== AuthMode.CONFIG_MAP) this.entryWriter = new AccessEntryWriter(this, cluster, [gate]);
     // In API mode the writer stays, with nothing to declare. An entry left in aws-auth would
     // come back to life when its access entry is removed.
     this.configMap = new ConfigMapWriter(this, {
       cluster,
       owner,
-      pruneNodeRoles: mode !== AuthMode.API && (props.pruneNodeRoles ?? false),
+      pruneNodeRoles: props.pruneNodeRoles ?? false,
+      gate,
       dependsOn: [this.entryWriter ?? [], gate, earlierMaps].flat(),
     });
     this.release = this.configMap.release;
     cluster.addAccessDependency(this.release);
 
+    const { roles, users, nodeRoles } = props;
+    checkWrittenOut(
+      this,
+      { roles, users, nodeRoles },
+      "Pass a list of aws-auth entries as moduleYaml: [Fn.yamlencode(list)].",
+    );
     for (const yaml of props.moduleYaml ?? []) this.addModuleYaml(yaml);
     for (const role of props.roles ?? []) this.addRole(role);
     for (const user of props.users ?? []) this.addUser(user);
@@ -174,7 +185,10 @@ export class EksAuthMap extends Construct implements ITerraformDependable {
       );
     }
     this.checkUsername(principal);
-    this.entryWriter?.add(principal);
+    if (this.entryWriter) {
+      this.entryWriter.add(principal);
+      this.configMap.noteAccessEntry(principal);
+    }
     if (this.mode !== AuthMode.API) this.configMap.add(principal);
   }
 

@@ -1,4 +1,4 @@
-import { ITerraformDependable } from "cdktf";
+import { ITerraformDependable, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { IEksConnection } from "../cluster/connection-base";
 import { describeCluster } from "../cluster/describe-cluster";
@@ -13,7 +13,7 @@ export function modeGate(
   cluster: IEksConnection,
   mode: AuthMode,
   dependsOn: ITerraformDependable[],
-): ITerraformDependable {
+): TerraformResource {
   const gate = marker(scope, "Mode", { dependsOn });
   if (cluster.hasClusterName) {
     const actual = hcl`try(${describeCluster(cluster).fqn}.access_config[0].authentication_mode, "CONFIG_MAP")`;

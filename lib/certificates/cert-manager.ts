@@ -8,7 +8,7 @@ import { IImageMirror } from "../cluster/image-mirror";
 import { mirrored } from "../cluster/mirrors";
 import { DNS_LABEL } from "../cluster/names";
 import { mergeValues } from "../cluster/values";
-import { check, checkInteger } from "../terraform/checks";
+import { check, checkInteger, checkWrittenOut } from "../terraform/checks";
 import { addDependencies } from "../terraform/dependencies";
 import { fail } from "../terraform/errors";
 import { marker } from "../terraform/marker";
@@ -61,6 +61,7 @@ export class CertManager extends Construct implements ICertManager {
     super(scope, id);
     const { cluster, values = {}, imageMirrors = [] } = props;
     register(this, cluster);
+    checkWrittenOut(this, { values });
     checkInteger(this, "timeoutSeconds", props.timeoutSeconds, 1);
     this.namespace = check(this, "namespace", props.namespace ?? DEFAULT_NAMESPACE, DNS_LABEL);
     this.clusterResourceNamespace = String(values.clusterResourceNamespace || values.namespace || this.namespace);

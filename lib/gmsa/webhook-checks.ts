@@ -1,7 +1,6 @@
-import { Token } from "cdktf";
 import { IConstruct } from "constructs";
 import { DNS_LABEL, DNS_SUBDOMAIN } from "../cluster/names";
-import { check, checkInteger, checkMember, Rule } from "../terraform/checks";
+import { check, checkInteger, checkMember, checkWrittenOut, Rule } from "../terraform/checks";
 import { fail } from "../terraform/errors";
 import { FailurePolicy, GmsaWebhookProps } from "./webhook-props";
 
@@ -26,10 +25,7 @@ export function checkWebhookProps(scope: IConstruct, props: GmsaWebhookProps): v
   if (image !== undefined) check(scope, "image", image, IMAGE);
   if (priorityClassName !== undefined) check(scope, "priorityClassName", priorityClassName, DNS_SUBDOMAIN);
 
-  for (const [prop, value] of Object.entries({ nodeSelector, excludedNamespaces, tolerations })) {
-    if (Token.isUnresolved(value))
-      fail(scope, `${prop} is a token as a whole. Write it out; each value in it may be a token.`);
-  }
+  checkWrittenOut(scope, { nodeSelector, excludedNamespaces, tolerations });
   const os = nodeSelector["kubernetes.io/os"] ?? "linux";
   if (os !== "linux")
     fail(scope, `nodeSelector asks for the OS "${os}", but the webhook runs only on Linux. Remove that label.`);

@@ -2,7 +2,7 @@ import { Annotations, ITerraformDependable, Token } from "cdktf";
 import { Construct } from "constructs";
 import { checkConnection } from "../cluster/connection-base";
 import { HelmChart } from "../cluster/helm-chart";
-import { Block } from "../terraform/blocks";
+import { forget } from "../terraform/blocks";
 import { check, Rule } from "../terraform/checks";
 import { fail, onBehalfOf } from "../terraform/errors";
 import { readyAfter } from "../terraform/expression";
@@ -30,7 +30,7 @@ export class HelmfileReleaseSet extends Construct implements ITerraformDependabl
     super(scope, id);
     checkConnection(this, props.cluster);
     this.checkKnownAtSynth();
-    new Set(props.unmanagedReleases).forEach((releaseId) => this.forget(releaseId));
+    new Set(props.unmanagedReleases).forEach((releaseId) => this.letGo(releaseId));
 
     const file = projectPath(this, "file", props.file);
     const { stages, warnings } = onBehalfOf(this, () => planReleases({ ...props, file }, process.env));
@@ -92,12 +92,9 @@ export class HelmfileReleaseSet extends Construct implements ITerraformDependabl
     return chart;
   }
 
-  private forget(releaseId: string): void {
+  private letGo(releaseId: string): void {
     check(this, "unmanagedReleases", releaseId, RELEASE_ID);
-    // This block takes the path that the release's resource would have, and so learns its name.
-    new Block(new Construct(this, childId(releaseId)), "Release", (name) => ({
-      removed: [{ from: `helm_release.${name}`, lifecycle: { destroy: false } }],
-    }));
+    forget(new Construct(this, childId(releaseId)), "Release", "helm_release");
   }
 }
 

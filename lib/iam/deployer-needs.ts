@@ -2,7 +2,8 @@ import type { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import { IConstruct } from "constructs";
 import { ArnParts } from "./environment";
 
-const METADATA_TYPE = "cdktf-eks-kit:deployer-need";
+const NEED = "cdktf-eks-kit:deployer-need";
+const PATTERN = "cdktf-eks-kit:name-pattern";
 
 /** AWS calls that Terraform makes to plan, apply and destroy a construct. */
 export interface DeployerNeed {
@@ -17,14 +18,28 @@ export interface DeployerNeed {
 
 /** Records what a construct needs, for `DeployerPolicy`. It adds nothing to the stack. */
 export function declareNeed(scope: IConstruct, need: DeployerNeed): void {
-  scope.node.addMetadata(METADATA_TYPE, need);
+  scope.node.addMetadata(NEED, need);
 }
 
-/** All that was declared at or below a construct. */
+/** Records a pattern that a token's value will match, for a `DeployerPolicy` that cannot refer to the token. */
+export function declarePattern(scope: IConstruct, token: string, pattern: string): void {
+  scope.node.addMetadata(PATTERN, [token, pattern]);
+}
+
+/** The needs that were declared at or below a construct. */
 export function declaredNeeds(root: IConstruct): DeployerNeed[] {
+  return metadataBelow(root, NEED);
+}
+
+/** Those patterns, by token. */
+export function declaredPatterns(root: IConstruct): Map<string, string> {
+  return new Map(metadataBelow(root, PATTERN));
+}
+
+function metadataBelow<T>(root: IConstruct, type: string): T[] {
   return root.node
     .findAll()
     .flatMap((construct) => construct.node.metadata)
-    .filter((entry) => entry.type === METADATA_TYPE)
-    .map((entry) => entry.data as DeployerNeed);
+    .filter((entry) => entry.type === type)
+    .map((entry) => entry.data as T);
 }

@@ -3,15 +3,18 @@ import { TerraformStack } from "cdktf";
 import { Construct } from "constructs";
 import { fail } from "../terraform/errors";
 import { splitAtTokens } from "../terraform/text";
-import { declaredNeeds, DeployerNeed } from "./deployer-needs";
+import { declaredNeeds, declaredPatterns, DeployerNeed } from "./deployer-needs";
 import { ArnParts, AwsEnvironment, formatArn } from "./environment";
 import { policyDocument, Statement } from "./policy-document";
+
+/** On every role, any one of these makes the deployer an admin. */
+const ESCALATING_ACTIONS = ["iam:AttachRolePolicy", "iam:PassRole", "iam:PutRolePolicy", "iam:UpdateAssumeRolePolicy"];
 
 export interface DeployerPolicyProps {
   /**
    * The stack to cover, so that an earlier stack can make the role that deploys it.
    *
-   * A name that is a token in that stack is not known here, and becomes `*`.
+   * A name that is a token in that stack is not known here, and becomes `*`. For an IAM role that is refused.
    *
    * @default - the stack that holds the policy
    */
@@ -33,53 +36,52 @@ export class DeployerPolicy extends Construct {
   constructor(scope: Construct, id: string, props: DeployerPolicyProps = {}) {
     super(scope, id);
     const stack = props.stack ?? TerraformStack.of(this);
-    const known = stack === TerraformStack.of(this) ? (text: string): string => text : withoutTokens;
     const { partition, region, accountId } = AwsEnvironment.of(this, props.awsProvider);
-    const arnOf = (target: ArnParts | string): string =>
-      typeof target === "string"
-        ? known(target)
-        : formatArn(
-            { partition, region, accountId },
-            {
-              service: target.service,
-              resource: known(target.resource),
-              account: target.account && known(target.account),
-            },
-          );
 
     this.json = policyDocument(() => {
-      const needs = declaredNeeds(stack).filter((need) => need.awsProvider?.alias === props.awsProvider?.alias);
+      let needs = declaredNeeds(stack).filter((need) => need.awsProvider?.alias === props.awsProvider?.alias);
       if (needs.length === 0) {
         fail(
           this,
           `no construct of this library in stack "${stack.node.id}" calls AWS through this provider, and IAM refuses an empty policy. Set stack or awsProvider, or remove the policy.`,
         );
       }
-      return toStatements(needs, arnOf, known);
+      if (stack !== TerraformStack.of(this)) needs = this.withoutTokensOf(stack, needs);
+      return toStatements(needs, (target) => formatArn({ partition, region, accountId }, target));
+    });
+  }
+
+  private withoutTokensOf(stack: TerraformStack, needs: DeployerNeed[]): DeployerNeed[] {
+    const patterns = declaredPatterns(stack);
+    const widen = (text: string): string =>
+      splitAtTokens(text)
+        .map((part, index) => (index % 2 === 0 ? part : widen(patterns.get(part) ?? "*")))
+        .join("");
+
+    return needs.map(({ awsProvider: _, ...given }) => {
+      const need: DeployerNeed = JSON.parse(widen(JSON.stringify(given)));
+      const isAnyRole = (target: ArnParts | string): boolean =>
+        /^(.*role\/)?\*$/.test(typeof target === "string" ? target : target.resource);
+      if (need.actions.some((action) => ESCALATING_ACTIONS.includes(action)) && need.resources.some(isAnyRole)) {
+        fail(
+          this,
+          `a role's name in stack "${stack.node.id}" is a token, so ${need.actions.join(", ")} would be allowed on every role, the deployer's own included. Write the name out.`,
+        );
+      }
+      return need;
     });
   }
 }
 
-function withoutTokens(text: string): string {
-  return splitAtTokens(text)
-    .map((part, index) => (index % 2 === 0 ? part : "*"))
-    .join("");
-}
-
 /** Needs with the same actions share a statement, since IAM caps a policy's size. */
-function toStatements(
-  needs: DeployerNeed[],
-  arnOf: (target: ArnParts | string) => string,
-  known: (text: string) => string,
-): Statement[] {
+function toStatements(needs: DeployerNeed[], format: (parts: ArnParts) => string): Statement[] {
   const groups = new Map<string, { Action: string[]; Condition?: unknown; arns: Set<string> }>();
-  for (const need of needs) {
-    const Action = [...new Set(need.actions)].sort();
-    const Condition: unknown = need.condition && JSON.parse(known(JSON.stringify(need.condition)));
+  for (const { actions, resources, condition: Condition } of needs) {
+    const Action = [...new Set(actions)].sort();
     const key = JSON.stringify([Action, Condition]);
     const group = groups.get(key) ?? { Action, Condition, arns: new Set<string>() };
     groups.set(key, group);
-    for (const target of need.resources) group.arns.add(arnOf(target));
+    for (const target of resources) group.arns.add(typeof target === "string" ? target : format(target));
   }
   return [...groups.values()].map(({ arns, ...rest }) => ({ Effect: "Allow", ...rest, Resource: [...arns].sort() }));
 }

@@ -10,6 +10,7 @@ import { check, Rule } from "../terraform/checks";
 import { AWS_IAM_ROLE_CRD } from "./controller-crd";
 import { CONTROLLER_NAME, CONTROLLER_RULES, controllerDeployment } from "./controller-workload";
 import { IdentityMethod, IdentityOptions } from "./identity-method";
+import { PodIdentity } from "./pod-identity";
 import { ServiceAccountRole } from "./service-account-role";
 
 /** A running kube-aws-iam-controller. */
@@ -90,14 +91,20 @@ export class AwsIamRoleController extends Construct implements IAwsIamRoleContro
       roleRef: { apiGroup: "rbac.authorization.k8s.io", kind: "ClusterRole", name: CONTROLLER_NAME },
       subject: [{ kind: "ServiceAccount", name: CONTROLLER_NAME, namespace }],
     });
-    // Not the typed resource: after a first rollout that times out, that one fails every later plan.
+    const agentUrl = method === IdentityMethod.POD_IDENTITY ? PodIdentity.of(cluster).agentUrl : undefined;
     const aws = AwsEnvironment.of(this, cluster.awsProvider);
+    // Not the typed resource: after a first rollout that times out, that one fails every later plan.
     this.deployment = new Manifests(this, "Deployment", {
       cluster,
       dependsOn: [crd, binding, this.serviceAccountRole],
       name: CONTROLLER_NAME,
       namespace,
-      manifests: [controllerDeployment(check(this, "image", image, IMAGE), aws, `${method} ${this.roleArn}`)],
+      manifests: [
+        controllerDeployment(check(this, "image", image, IMAGE), aws, {
+          identity: `${method} ${this.roleArn}`,
+          agentUrl,
+        }),
+      ],
     });
   }
 

@@ -19,8 +19,36 @@ export const CONTROLLER_RULES: ClusterRoleV1Rule[] = [
 // The controller's /healthz starts to fail some 40 s after it starts.
 const PROBE = { tcpSocket: { port: 8080 } };
 
-/** @param identity changes whenever the pod must restart to get other credentials */
-export function controllerDeployment(image: string, aws: AwsEnvironment, identity: string): Record<string, unknown> {
+/** What a pod needs to sign in to AWS, beyond what EKS adds to it. */
+export interface PodCredentials {
+  /** Changes whenever the pod must restart to get other credentials. */
+  readonly identity: string;
+  /** The Pod Identity agent's URL, if that is the method. */
+  readonly agentUrl?: string;
+}
+
+const TOKEN_FOLDER = "/var/run/secrets/pod-identity";
+
+// EKS adds the same to a pod, but can miss one that is made within seconds of its association.
+function podIdentityParts(agentUrl: string): { env: object[]; volumeMounts: object[]; volumes: object[] } {
+  const name = "pod-identity";
+  const serviceAccountToken = { audience: "pods.eks.amazonaws.com", expirationSeconds: 86400, path: "token" };
+  return {
+    env: [
+      { name: "AWS_CONTAINER_CREDENTIALS_FULL_URI", value: agentUrl },
+      { name: "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE", value: `${TOKEN_FOLDER}/token` },
+    ],
+    volumeMounts: [{ name, mountPath: TOKEN_FOLDER, readOnly: true }],
+    volumes: [{ name, projected: { sources: [{ serviceAccountToken }] } }],
+  };
+}
+
+export function controllerDeployment(
+  image: string,
+  aws: AwsEnvironment,
+  { identity, agentUrl }: PodCredentials,
+): Record<string, unknown> {
+  const parts = agentUrl === undefined ? undefined : podIdentityParts(agentUrl);
   const labels = { "app.kubernetes.io/name": CONTROLLER_NAME };
   const container = {
     name: "controller",
@@ -30,7 +58,9 @@ export function controllerDeployment(image: string, aws: AwsEnvironment, identit
       { name: "AWS_REGION", value: aws.region },
       // Without its own credentials it should fail, not act as the node.
       { name: "AWS_EC2_METADATA_DISABLED", value: "true" },
+      ...(parts?.env ?? []),
     ],
+    volumeMounts: parts?.volumeMounts,
     resources: { requests: { cpu: "25m", memory: "100Mi" } },
     livenessProbe: PROBE,
     readinessProbe: PROBE,
@@ -41,6 +71,7 @@ export function controllerDeployment(image: string, aws: AwsEnvironment, identit
     nodeSelector: { "kubernetes.io/os": "linux" },
     securityContext: { runAsNonRoot: true, runAsUser: 65532, seccompProfile: { type: "RuntimeDefault" } },
     containers: [container],
+    volumes: parts?.volumes,
   };
   return {
     apiVersion: "apps/v1",

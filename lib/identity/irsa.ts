@@ -7,7 +7,7 @@ import { describeCluster } from "../cluster/describe-cluster";
 import { declareNeed } from "../iam/deployer-needs";
 import { AwsEnvironment } from "../iam/environment";
 import { Statement } from "../iam/policy-document";
-import { singleton } from "../terraform/blocks";
+import { forget, singleton } from "../terraform/blocks";
 import { hcl, local } from "../terraform/expression";
 
 const AUDIENCE = "sts.amazonaws.com";
@@ -46,10 +46,14 @@ export class Irsa extends Construct {
       Lazy.stringValue({ produce: () => this.created?.arn ?? hcl`${existing.fqn}[0].arn` }),
     );
     this.declareNeed(["iam:GetOpenIDConnectProvider"]);
+    // When the role that made the provider goes, the others still need it.
+    forget(this, "Provider", IamOpenidConnectProvider.tfResourceType);
   }
 
   public createProvider(): void {
-    this.created ??= new IamOpenidConnectProvider(this, "Provider", {
+    if (this.created) return;
+    this.node.tryRemoveChild("Provider");
+    this.created = new IamOpenidConnectProvider(this, "Provider", {
       provider: this.cluster.awsProvider,
       url: `https://${this.issuer}`,
       clientIdList: [AUDIENCE],

@@ -3,11 +3,12 @@ import { EksPodIdentityAssociation } from "@cdktf/provider-aws/lib/eks-pod-ident
 import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { IEksConnection } from "../cluster/connection-base";
+import { describeCluster } from "../cluster/describe-cluster";
 import { declareNeed } from "../iam/deployer-needs";
 import { AwsEnvironment } from "../iam/environment";
 import { Statement } from "../iam/policy-document";
-import { singleton } from "../terraform/blocks";
-import { readyAfter } from "../terraform/expression";
+import { forget, singleton } from "../terraform/blocks";
+import { hcl, readyAfter } from "../terraform/expression";
 import { Role } from "./role";
 
 const AGENT = "eks-pod-identity-agent";
@@ -27,11 +28,21 @@ export class PodIdentity extends Construct implements ITerraformDependable {
   ) {
     super(cluster, id);
     this.fqn = readyAfter(this, () => (this.agent ? [this.agent.id] : []));
+    // When the role that installed the agent goes, the others still need it.
+    forget(this, "Agent", EksAddon.tfResourceType);
+  }
+
+  /** Where a pod asks the agent on its node for credentials. */
+  public get agentUrl(): string {
+    const family = hcl`try(${describeCluster(this.cluster).fqn}.kubernetes_network_config[0].ip_family, "")`;
+    return `http://${hcl`${family} == "ipv6" ? "[fd00:ec2::23]" : "169.254.170.23"`}/v1/credentials`;
   }
 
   public installAgent(): void {
     const { clusterName, awsProvider } = this.cluster;
-    this.agent ??= new EksAddon(this, "Agent", {
+    if (this.agent) return;
+    this.node.tryRemoveChild("Agent");
+    this.agent = new EksAddon(this, "Agent", {
       provider: awsProvider,
       dependsOn: [this.cluster],
       clusterName,

@@ -3,12 +3,12 @@ import { IamRolePolicy } from "@cdktf/provider-aws/lib/iam-role-policy";
 import { IamRolePolicyAttachment } from "@cdktf/provider-aws/lib/iam-role-policy-attachment";
 import { Token } from "cdktf";
 import { Construct } from "constructs";
-import { declareNeed, DeployerNeed } from "../iam/deployer-needs";
+import { declareNeed, declarePattern, DeployerNeed } from "../iam/deployer-needs";
 import { ROLE_NAME } from "../iam/names";
 import { AwsOptions } from "../iam/options";
 import { policyDocument, Statement } from "../iam/policy-document";
 import { singleton } from "../terraform/blocks";
-import { check, Rule } from "../terraform/checks";
+import { check, checkWrittenOut, Rule } from "../terraform/checks";
 import { fail } from "../terraform/errors";
 import { verbatim } from "../terraform/text";
 import { PolicyStatement, RoleOptions } from "./permissions";
@@ -38,15 +38,20 @@ const ROLE_ACTIONS = [
   "iam:UntagRole",
 ];
 
-export interface RoleProps extends RoleOptions, AwsOptions {
+export interface RoleProps extends RoleOptions, Pick<AwsOptions, "awsProvider"> {
   readonly trust: Statement;
   /** Goes into a generated name, unless it is a token. */
   readonly label: string;
 }
 
-/** An IAM role and its policies, made as children of the construct that errors should name. */
+/**
+ * An IAM role and its policies, made as children of the construct that errors should name.
+ *
+ * It waits for nothing in the cluster, so that an `EksAuthMap` can map it without a cycle.
+ */
 export class Role {
   public readonly resource: IamRole;
+  public readonly name: string;
   /** An attribute of the role and of each policy, for `readyAfter`. */
   public readonly attributes: string[];
 
@@ -63,16 +68,18 @@ export class Role {
     this.namePattern = roleName ?? `${prefix}*`;
     this.resource = new IamRole(scope, "Role", {
       provider: props.awsProvider,
-      dependsOn: props.dependsOn,
       ...(roleName === undefined ? { namePrefix: prefix } : { name: check(scope, "roleName", roleName, ROLE_NAME) }),
       assumeRolePolicy: policyDocument([{ Effect: "Allow", ...props.trust }]),
       permissionsBoundary:
         permissionsBoundary && verbatim(check(scope, "permissionsBoundary", permissionsBoundary, POLICY_ARN)),
     });
+    this.name = this.resource.name;
+    declarePattern(scope, this.name, this.namePattern);
     this.attributes = [this.resource.id];
     this.declareNeed(ROLE_ACTIONS);
     if (permissionsBoundary) this.declareNeed(["iam:PutRolePermissionsBoundary"]);
 
+    checkWrittenOut(scope, { policyArns: props.policyArns, statements: props.statements });
     for (const [id, arn] of Object.entries(props.policyArns ?? {})) this.attachPolicy(id, arn);
     for (const statement of props.statements ?? []) this.addStatement(statement);
   }

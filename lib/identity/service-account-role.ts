@@ -62,7 +62,7 @@ export class ServiceAccountRole extends Construct implements ITerraformDependabl
     const trust = method.trust(namespace, name);
     this._role = new Role(this, { ...props, awsProvider: cluster.awsProvider, trust, label: name });
     this.role = this._role.resource;
-    this.roleName = this.role.name;
+    this.roleName = this._role.name;
     this.roleArn = this.role.arn;
     // A wrong name here would go into the trust policy.
     check(this, "namespace", namespace, DNS_LABEL, this.role);

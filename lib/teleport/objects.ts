@@ -51,6 +51,13 @@ export function addObject(
   const objects = isRole
     ? rolesOf(operator)
     : releaseOf(operator, kind === "TeleportUser" ? "Users" : "Resources", rolesOf(operator));
+  const later = ["Users", "Resources"].map((id) => (operator.node.tryFindChild(id) as Manifests | undefined)?.fqn);
+  if (isRole && dependsOn?.some(({ fqn }) => later.includes(fqn))) {
+    fail(
+      scope,
+      "dependsOn names a user or another resource of the operator, but those wait for every role. Remove it.",
+    );
+  }
   objects.addManifest({
     apiVersion: `resources.teleport.dev/${version}`,
     kind,

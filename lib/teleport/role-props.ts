@@ -16,14 +16,14 @@ export interface TeleportKubernetesResource {
   readonly kind: string;
 
   /**
-   * The API group, in V8 only.
+   * The API group, in V8 only. Any kind outside the core group needs it, and so does `*`.
    *
    * @default - the core group
    */
   readonly apiGroup?: string;
 
   /**
-   * A namespace or a pattern.
+   * A namespace or a pattern. A namespaced kind needs it.
    *
    * @default - objects at cluster scope
    */

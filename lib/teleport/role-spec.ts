@@ -5,10 +5,25 @@ import { isPlainMap } from "../terraform/text";
 import { TeleportRoleConditions, TeleportRoleProps, TeleportRoleVersion } from "./role-props";
 
 /** Every kind that a V7 role knows. V8 takes the plural of any resource instead. */
-const V7_KINDS = [
-  ...["pod", "secret", "configmap", "namespace", "service", "serviceaccount", "kube_node", "persistentvolume"],
-  ...["persistentvolumeclaim", "deployment", "replicaset", "statefulset", "daemonset", "cronjob", "job", "ingress"],
-  ...["clusterrole", "kube_role", "clusterrolebinding", "rolebinding", "certificatesigningrequest"],
+const V7_CLUSTER_KINDS = [
+  "namespace",
+  "kube_node",
+  "persistentvolume",
+  "clusterrole",
+  "clusterrolebinding",
+  "certificatesigningrequest",
+];
+const V7_NAMESPACED_KINDS = [
+  ...["pod", "secret", "configmap", "service", "serviceaccount", "persistentvolumeclaim", "kube_role", "rolebinding"],
+  ...["deployment", "replicaset", "statefulset", "daemonset", "cronjob", "job", "ingress"],
+];
+const V7_KINDS = [...V7_NAMESPACED_KINDS, ...V7_CLUSTER_KINDS];
+
+/** The kinds of the core group, the only ones for which a V8 role names no group. */
+const CORE_KINDS = [
+  ...["pods", "secrets", "configmaps", "services", "serviceaccounts", "persistentvolumeclaims", "endpoints", "events"],
+  ...["limitranges", "resourcequotas", "replicationcontrollers", "podtemplates", "bindings"],
+  ...["namespaces", "nodes", "persistentvolumes", "componentstatuses"],
 ];
 
 /** A role's `spec` in Teleport's spelling, with no field that its version lacks. */
@@ -49,16 +64,30 @@ function checkResources(prop: string, resources: unknown, version: TeleportRoleV
   if (version === TeleportRoleVersion.V5) throw new InputError(`${prop} is not in a V5 role. Use version V7 or V8.`);
   if (!Array.isArray(resources)) return;
   resources.forEach((resource, index) => {
-    const problem = isPlainMap(resource) && problemWith(String(resource.kind), resource.api_group, version);
+    const problem = isPlainMap(resource) && problemWith(resource, version);
     if (problem) throw new InputError(`${prop}[${index}].${problem}`);
   });
 }
 
-function problemWith(kind: string, apiGroup: unknown, version: TeleportRoleVersion): string | undefined {
+/** Teleport would report these only in the object's status, and leave the earlier role in force. */
+function problemWith(resource: Record<string, unknown>, version: TeleportRoleVersion): string | undefined {
+  const { api_group: apiGroup, namespace } = resource;
+  const kind = String(resource.kind);
   const isV7 = version === TeleportRoleVersion.V7;
   if (isV7 && apiGroup !== undefined) return "apiGroup is not in a V7 role. Remove it, or use version V8.";
-  if (kind === "*" || Token.isUnresolved(kind) || isV7 === V7_KINDS.includes(kind)) return undefined;
-  return isV7
-    ? `kind "${kind}" is not a kind of a V7 role. Use one of ${V7_KINDS.join(", ")}, or version V8.`
-    : `kind "${kind}" is V7's spelling. Use the resource's plural, as in "pods", or version V7.`;
+  if (Token.isUnresolved(kind)) return undefined;
+
+  if (isV7 && kind !== "*" && !V7_KINDS.includes(kind)) {
+    return `kind "${kind}" is not a kind of a V7 role. Use one of ${V7_KINDS.join(", ")}, or version V8.`;
+  }
+  if (!isV7 && V7_KINDS.includes(kind)) {
+    return `kind "${kind}" is V7's spelling. Use the resource's plural, as in "pods", or version V7.`;
+  }
+  if (!isV7 && !apiGroup && !CORE_KINDS.includes(kind)) {
+    return `apiGroup is missing, and "${kind}" is not in the core group. Set it, as in "apps" or "*".`;
+  }
+  const isNamespaced = isV7 ? !V7_CLUSTER_KINDS.includes(kind) : V7_NAMESPACED_KINDS.includes(kind.replace(/s$/, ""));
+  return isNamespaced && !namespace
+    ? `namespace is missing, and "${kind}" needs one. Set it, or "*" for all.`
+    : undefined;
 }

@@ -1,7 +1,7 @@
 import type { Release } from "@cdktf/provider-helm/lib/release";
 import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
-import { check, checkMember, Rule } from "../terraform/checks";
+import { check, checkMember, checkWrittenOut, Rule } from "../terraform/checks";
 import { onBehalfOf } from "../terraform/errors";
 import { addObject } from "./objects";
 import { TeleportRoleProps, TeleportRoleVersion } from "./role-props";
@@ -29,6 +29,7 @@ export class TeleportRole extends Construct implements ITerraformDependable {
   constructor(scope: Construct, id: string, props: TeleportRoleProps) {
     super(scope, id);
     const version = checkMember(this, "version", props.version ?? TeleportRoleVersion.V8, TeleportRoleVersion);
+    checkWrittenOut(this, { spec: props.spec, allow: props.allow, deny: props.deny, options: props.options });
     const ttl = props.options?.maxSessionTtl;
     if (ttl !== undefined) check(this, "options.maxSessionTtl", ttl, DURATION);
     this.name = props.name;

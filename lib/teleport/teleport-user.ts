@@ -1,5 +1,6 @@
 import { Construct } from "constructs";
 import { mergeValues } from "../cluster/values";
+import { checkWrittenOut } from "../terraform/checks";
 import { fail } from "../terraform/errors";
 import { isPlainMap } from "../terraform/text";
 import { TeleportObjectOptions } from "./options";
@@ -21,7 +22,12 @@ export interface TeleportUserProps extends TeleportObjectOptions {
 export class TeleportUser extends TeleportResource {
   constructor(scope: Construct, id: string, props: TeleportUserProps) {
     const { roles, traits, spec, ...options } = props;
-    super(scope, id, { ...options, kind: "TeleportUser", spec: mergeValues({ roles, traits }, spec) });
+    super(scope, id, {
+      ...options,
+      kind: "TeleportUser",
+      spec: mergeValues({ roles, traits }, isPlainMap(spec) ? spec : {}),
+    });
+    checkWrittenOut(this, { spec });
     if (!roles?.length) fail(this, 'roles is empty, so the user could do nothing. Give it a role, such as "access".');
     for (const [trait, values] of Object.entries(isPlainMap(traits) ? traits : {})) {
       if (!Array.isArray(values))

@@ -24,6 +24,11 @@ export function warnUnless(scope: Construct, id: string, condition: string, mess
   new Block(scope, id, (name) => ({ check: { [name]: { assert: [assertion] } } }));
 }
 
+/** Makes Terraform forget the resource that had this path, if the state has it, without destroying it. */
+export function forget(scope: Construct, id: string, resourceType: string): void {
+  new Block(scope, id, (name) => ({ removed: [{ from: `${resourceType}.${name}`, lifecycle: { destroy: false } }] }));
+}
+
 /** The child of `scope` with this id, made on first use. */
 export function singleton<T extends IConstruct>(
   scope: Construct,

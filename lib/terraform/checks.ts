@@ -32,6 +32,17 @@ export function satisfies(value: unknown, rule: Rule): boolean {
   return typeof value === "string" && value.length <= (rule.maxLength ?? Infinity) && rule.pattern.test(value);
 }
 
+/** Refuses a token in the place of a list or a map whose members must be known at synth. */
+export function checkWrittenOut(
+  scope: IConstruct,
+  props: Record<string, unknown>,
+  fix = "Write it out; each value in it may be a token.",
+): void {
+  for (const [prop, value] of Object.entries(props)) {
+    if (Token.isUnresolved(value)) fail(scope, `${prop} is a token as a whole. ${fix}`);
+  }
+}
+
 /** Checks a value of an enum, which JavaScript callers can misspell. */
 export function checkMember<T extends string>(
   scope: IConstruct,

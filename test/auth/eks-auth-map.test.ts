@@ -1,4 +1,4 @@
-import { Fn, TerraformVariable } from "cdktf";
+import { Fn, TerraformVariable, Token } from "cdktf";
 import { AuthMode, EksAuthMap, EksAuthMapProps, NodeType } from "../../lib";
 import { addressesOf, resourcesOf, synthesize, testStack } from "../assertions";
 import { person, role, user } from "./fixtures";
@@ -51,6 +51,7 @@ test.each<[string, Props | ((token: string) => Props), string]>([
   ["an unknown mode", { mode: "api" as any }, 'mode "api" is unknown'],
   ["a bad owner", { owner: "Team A" }, 'owner "Team A" cannot name a release'],
   ["a token as owner", (owner) => ({ owner }), "owner is a token"],
+  ["a token as roles", (token) => ({ roles: Token.asAny(token) as any }), "roles is a token as a whole. Pass a list"],
   ["a list token as moduleYaml", (token) => ({ moduleYaml: Fn.split(",", token) }), "moduleYaml is a list token"],
   [
     "a policy without an access entry",
@@ -71,6 +72,14 @@ test("refuses two maps with one owner on one connection", () => {
   const { stack, cluster } = authMap({});
   expect(() => new EksAuthMap(stack, "Second", { cluster })).toThrow(
     'prod/Second: owner "default" is already used by prod/Auth',
+  );
+});
+
+test("does not wait for its own connection, which waits for it", () => {
+  const { stack, cluster } = testStack();
+  new EksAuthMap(stack, "Auth", { cluster, dependsOn: [cluster] });
+  expect(resourcesOf(stack, "null_resource").flatMap((gate) => gate.depends_on ?? [])).not.toContainEqual(
+    expect.stringContaining("Cluster_Ready"),
   );
 });
 

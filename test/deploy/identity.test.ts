@@ -108,7 +108,10 @@ describe("the example", () => {
       {
         image: IMAGE,
         args: [`--base-role-arn=arn:aws:iam::${ACCOUNT_ID}:role/`],
-        env: expect.arrayContaining([{ name: "AWS_REGION", value: REGION }]),
+        env: expect.arrayContaining([
+          { name: "AWS_REGION", value: REGION },
+          { name: "AWS_CONTAINER_CREDENTIALS_FULL_URI", value: "http://169.254.170.23/v1/credentials" },
+        ]),
         livenessProbe: { tcpSocket: { port: 8080 } },
       },
     ]);
@@ -233,5 +236,36 @@ test("reuses an OIDC provider, a service account and a role that exist, on AWS p
     { Effect: "Allow", Action: ["sts:AssumeRole"], Resource: existing },
   ]);
   expect(workspace.outputs().release).toBe(releaseNameFor("aws-iam-role", longName));
+  await expectSettled(workspace);
+});
+
+test("keeps the add-on and the OIDC provider for the other roles when those that made them go", async () => {
+  await sandbox.addCluster("shared");
+  const withRoles =
+    (...creates: boolean[]) =>
+    (stack: TerraformStack) => {
+      new AwsProvider(stack, "Aws");
+      const common = { cluster: new EksConnection(stack, "Cluster", { clusterName: "shared" }), namespace: "default" };
+      for (const create of creates) {
+        new ServiceAccountRole(stack, `Pod-${create}`, {
+          ...common,
+          serviceAccount: `pod-${create}`,
+          createAgentAddon: create,
+        });
+        new ServiceAccountRole(stack, `Web-${create}`, {
+          ...common,
+          serviceAccount: `web-${create}`,
+          method: IdentityMethod.IRSA,
+          createOidcProvider: create,
+        });
+      }
+    };
+  const workspace = sandbox.workspace();
+  await workspace.deploy(withRoles(false, true));
+  sandbox.aws.calls.length = 0;
+  await workspace.deploy(withRoles(false));
+
+  const deleted = sandbox.aws.calls.map(({ action }) => action).filter((action) => action.includes(":Delete"));
+  expect(new Set(deleted)).toEqual(new Set(["eks:DeletePodIdentityAssociation", "iam:DeleteRole"]));
   await expectSettled(workspace);
 });

@@ -1,6 +1,6 @@
 import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import { TerraformOutput, TerraformStack, TerraformVariable, Testing } from "cdktf";
-import { DeployerPolicy, DeployerPolicyProps, EksConnection } from "../../lib";
+import { DeployerPolicy, DeployerPolicyProps, EcrRepository, EksConnection, ServiceAccountRole } from "../../lib";
 import { synthesize, testStack } from "../assertions";
 
 /** The policy's expression, synthesized when the function is called. */
@@ -34,6 +34,24 @@ test("covers another stack without depending on it", () => {
   new AwsProvider(bootstrap, "Aws");
   expect(policyIn(bootstrap, { stack })().match(/cluster\/[^"]+/g)).toEqual(["cluster/main", "cluster/team-*"]);
   expect(bootstrap.dependencies).toEqual([]);
+});
+
+test("narrows another stack's grant to the names of the library's own roles, and never widens one to every role", () => {
+  const { app, stack, cluster } = testStack();
+  const images = new EcrRepository(stack, "Images", { name: "images" });
+  images.grantPush(
+    "builder",
+    new ServiceAccountRole(stack, "Builder", { cluster, namespace: "ci", serviceAccount: "builder" }).roleName,
+  );
+  const bootstrap = new TerraformStack(app, "bootstrap");
+  new AwsProvider(bootstrap, "Aws");
+  const policy = policyIn(bootstrap, { stack });
+  expect(new Set(policy().match(/:role\/[^"]+/g))).toEqual(new Set([":role/eks-builder-*", ":role/*/eks-builder-*"]));
+
+  images.grantPull("unknown", new TerraformVariable(stack, "role", {}).stringValue);
+  expect(policy).toThrow(
+    /bootstrap\/Policy: a role's name in stack "prod" is a token, .*iam:PutRolePolicy would be allowed on every role/,
+  );
 });
 
 test("refuses to be empty", () => {

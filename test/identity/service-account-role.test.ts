@@ -1,3 +1,4 @@
+import { Token } from "cdktf";
 import { IdentityMethod, ServiceAccountRole, ServiceAccountRoleProps } from "../../lib";
 import { resourcesOf, synthesize, testStack } from "../assertions";
 
@@ -16,6 +17,7 @@ test.each<[Partial<ServiceAccountRoleProps>, string]>([
   [{ method: IdentityMethod.IRSA, createAgentAddon: true }, "createAgentAddon is for Pod Identity"],
   [{ roleName: "a/b" }, `roleName "a/b" is not an IAM role's name`],
   [{ policyArns: { read: "ReadOnlyAccess" } }, `policyArns.read "ReadOnlyAccess" is not a policy's ARN`],
+  [{ policyArns: Token.asStringMap({}) }, "policyArns is a token as a whole"],
   [{ permissionsBoundary: "Cap" }, `permissionsBoundary "Cap" is not a policy's ARN`],
   [{ statements: [{ actions: [], resources: ["*"] }] }, "statements[0] has no actions or no resources"],
   [{ statements: [{ actions: ["GetObject"], resources: ["*"] }] }, 'actions[0] "GetObject" is not an IAM action'],
@@ -35,6 +37,13 @@ test("refuses an attachment's id that is taken or a token", () => {
   const made = setUp().role("App", { policyArns: { read: "arn:aws:iam::aws:policy/A" } });
   expect(() => made.attachPolicy("read", "arn:aws:iam::aws:policy/B")).toThrow('already attached under the id "read"');
   expect(() => made.attachPolicy(made.roleArn, "arn:aws:iam::aws:policy/B")).toThrow("id is a token");
+});
+
+test("keeps dependsOn off the IAM role, which an EksAuthMap may have to map first", () => {
+  const { stack, role } = setUp();
+  role("App", { dependsOn: [{ fqn: "kubernetes_namespace_v1.web" }] });
+  expect(resourcesOf(stack, "aws_iam_role")[0]).not.toHaveProperty("depends_on");
+  expect(resourcesOf(stack, "kubernetes_service_account_v1")[0].depends_on).toContain("kubernetes_namespace_v1.web");
 });
 
 test("caps the role with a boundary", () => {

@@ -1,4 +1,4 @@
-import { TerraformVariable } from "cdktf";
+import { TerraformVariable, Token } from "cdktf";
 import {
   TeleportCluster,
   TeleportOperator,
@@ -37,6 +37,10 @@ describe("a role", () => {
       "allow.kubernetesResources[0].apiGroup is not in a V7 role",
     ],
     [{ version: V7, allow: reaching({}) }, 'kind "pods" is not a kind of a V7 role'],
+    [{ allow: reaching({ kind: "*" }) }, 'apiGroup is missing, and "*" is not in the core group'],
+    [{ deny: reaching({ kind: "secrets" }) }, 'namespace is missing, and "secrets" needs one'],
+    [{ version: V7, allow: reaching({ kind: "*" }) }, 'namespace is missing, and "*" needs one'],
+    [{ spec: Token.asAnyMap({}) }, "spec is a token as a whole"],
     [{ allow: reaching({ kind: "pod" }) }, `kind "pod" is V7's spelling`],
   ])("refuses %j", (props, message) => {
     expect(() => setUp().role(props)).toThrow(message);
@@ -68,6 +72,12 @@ describe("a role", () => {
       },
     ]);
   });
+});
+
+test("a role cannot wait for a user, who waits for it", () => {
+  const { stack, operator, role } = setUp();
+  const user = new TeleportUser(stack, "User", { operator, name: "user", roles: ["access"] });
+  expect(() => role({ dependsOn: [user] })).toThrow("those wait for every role");
 });
 
 test("users wait for roles, roles for the operator, and the operator for its CRDs", () => {

@@ -1,7 +1,7 @@
 import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import { TerraformStack } from "cdktf";
 import { AuthMode, EksAuthMap, EksConnection, NodeType } from "../../../lib";
-import { nodeEntry, person, personEntry, role, user } from "../../auth/fixtures";
+import { moduleOutput, nodeEntry, person, personEntry, role, user } from "../../auth/fixtures";
 import { Json, REGION, useSandbox } from "../../sandbox";
 import { deployerPolicyOf, expectPolicyCovers, outputDeployerPolicy } from "../deployer-policy";
 import { knownAtPlan, unknownUntilApply } from "../tokens";
@@ -81,7 +81,7 @@ test("makes access entries and policy associations, adopts the creator's, and ne
     [role("linux")]: expect.objectContaining({ type: "EC2_LINUX" }),
     [role("windows")]: expect.objectContaining({ type: "EC2_WINDOWS" }),
   });
-  expect(await live().object()).toBeUndefined();
+  expect((await live().object()).data).toBeUndefined();
   await expectSettled(workspace.synth(eksStack(props(["${x}"], (list) => list.reverse()))));
 
   await workspace.deploy(eksStack(props([], (list) => list)));
@@ -127,6 +127,13 @@ test("refuses at plan a mode that the cluster would ignore, and a token that has
     `test/Auth: roles[0].arn "${role("AWSReservedSSO_Admin_0123")}" is an SSO role without its path`,
   );
 
+  sandbox.cluster.authenticationMode = "API_AND_CONFIG_MAP";
+  const roles = [{ arn: role("path/nodes"), groups: ["metrics"] }];
+  workspace.synth(eksStack({ mode: AuthMode.API_AND_CONFIG_MAP, moduleYaml: [moduleOutput(role("nodes"))], roles }));
+  await expect(workspace.plan()).rejects.toThrow(
+    `test/Auth: "${role("nodes")}" is a node role, and an access entry from roles would drop its nodes`,
+  );
+
   sandbox.cluster.authenticationMode = "CONFIG_MAP";
   await expect(workspace.synth(eksStack({ mode: AuthMode.API_AND_CONFIG_MAP })).plan()).rejects.toThrow(
     "which ignores access entries",
@@ -166,6 +173,13 @@ test("moves from CONFIG_MAP to API with no gap in access, and nothing revoked co
   await watcher.stop();
   expect([...gaps]).toEqual([]);
 
+  workspace.synth(
+    eksStack({ mode: AuthMode.API, roles: [person("stays"), { arn: role("nodes"), groups: ["metrics"] }] }),
+  );
+  await expect(workspace.plan()).rejects.toThrow("is a node role, and an access entry from roles would drop its nodes");
+
+  await workspace.deploy(eksStack({ mode: AuthMode.API, roles: [person("stays")], pruneNodeRoles: true }));
+  expect([await live().roles(), Object.keys(await accessEntries())]).toEqual([[], [role("stays")]]);
   sandbox.cluster.authenticationMode = "API";
   await expectSettled(workspace);
 });

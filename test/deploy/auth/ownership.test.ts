@@ -38,7 +38,11 @@ test("writes the ownership record in format 1", async () => {
     RECORD_FORMAT_1,
   );
   const marker = await sandbox.cluster.kube.get("v1/ConfigMap", "kube-system/aws-auth-owner-default");
-  expect(marker.data).toEqual({ stateId: expect.stringMatching(/^\d+$/), stamp: expect.stringMatching(/^\d{4}-/) });
+  expect(marker.data).toEqual({
+    stateId: expect.stringMatching(/^\d+$/),
+    stamp: expect.stringMatching(/^\d{4}-/),
+    record: expect.any(String),
+  });
 });
 
 test("revokes what a stored format 1 record claims, and refuses a format that it does not know", async () => {
@@ -72,6 +76,15 @@ test("revokes a dropped mapping, keeps dropped nodes until told to prune, and le
   expect(await sandbox.cluster.kube.find("v1/ConfigMap", "kube-system/aws-auth-owner-default")).toBeUndefined();
 });
 
+test("revokes the last mapping, and keeps everyone else, when aws-auth has lost its annotations", async () => {
+  await live().addRole(nodeEntry("managed"));
+  const workspace = sandbox.workspace();
+  await deploy(workspace, { roles: [person("installer")] });
+  await live().write({}, { annotations: null, labels: null });
+  await deploy(workspace, {});
+  expect(await live().roles()).toEqual([nodeEntry("managed")]);
+});
+
 test("never takes a group or the username from a live node", async () => {
   await live().editRoles(() => [nodeEntry("windows", WINDOWS_GROUPS), nodeEntry("linux"), nodeEntry("path/only")]);
   const workspace = sandbox.workspace();
@@ -94,6 +107,10 @@ test("never takes a group or the username from a live node", async () => {
     nodeEntry("windows", WINDOWS_GROUPS),
   ]);
   await expectSettled(workspace);
+
+  // It only gave that node a group, so the node is not its to prune.
+  await deploy(workspace, { pruneNodeRoles: true });
+  expect((await live().roles()).map(({ rolearn }) => rolearn)).toEqual([role("linux"), role("path/only")]);
 });
 
 test("keeps a shared ARN until both owners drop it, and refuses owners that disagree", async () => {

@@ -12,7 +12,8 @@ Takes root, section, text, declared and records. Fills claims, by ARN digest.
     {{- if not (hasKey $job.declared $live.id) }}
       {{- $arnDigest := sha256sum $live.id | trunc 12 }}
       {{- $wasMine := hasKey $job.mine $arnDigest }}
-      {{- $isKeptNode := and (hasKey $job.nodes $live.id) (not $values.pruneNodeRoles) }}
+      {{- $hasAccessEntry := has (regexReplaceAll ":role/.*/" $live.id ":role/") $values.accessEntryNodes }}
+      {{- $isKeptNode := and (hasKey $job.nodes $live.id) (or (not $values.pruneNodeRoles) $hasAccessEntry) }}
       {{- if or (not $wasMine) (hasKey $job.theirs $arnDigest) $isKeptNode }}
         {{- include "print" (list $job $live.raw) }}
       {{- end }}
@@ -36,7 +37,10 @@ Takes root, section, text, declared and records. Fills claims, by ARN digest.
         {{- include "refuse" (list $job.root (printf "owner %q maps %q with another username or other groups. Declare it alike in both, or in only one." $owner $entry.arn)) }}
       {{- end }}
     {{- end }}
-    {{- $_ := set $job.claims $arnDigest (print $arnDigest ":" $entryDigest) }}
+    {{- /* Adding a group to someone's node does not make it ours to prune. */}}
+    {{- if or $entry.username (not (hasPrefix "system:node:" $written.username)) }}
+      {{- $_ := set $job.claims $arnDigest (print $arnDigest ":" $entryDigest) }}
+    {{- end }}
 
     {{- if eq $job.section "mapAccounts" }}
       {{- include "print" (list $job $id) }}

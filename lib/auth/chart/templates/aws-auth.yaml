@@ -5,18 +5,24 @@
 {{- $annotations := dig "metadata" "annotations" dict $live }}
 {{- $recordKey := print "cdktf-eks-kit/owner." $values.owner }}
 
+{{- /* An owner is alive while its marker is there. */}}
+{{- $markers := dict }}
+{{- range (lookup "v1" "ConfigMap" "kube-system" "").items }}
+  {{- if hasPrefix "aws-auth-owner-" .metadata.name }}
+    {{- $_ := set $markers (trimPrefix "aws-auth-owner-" .metadata.name) (.data | default dict) }}
+  {{- end }}
+{{- end }}
 {{- $markerName := print "aws-auth-owner-" $values.owner }}
-{{- $holder := lookup "v1" "ConfigMap" "kube-system" $markerName | dig "data" "stateId" $values.stateId }}
-{{- if ne $holder $values.stateId }}
+{{- if ne (dig $values.owner "stateId" $values.stateId $markers) $values.stateId }}
   {{- include "refuse" (list $ (printf "owner %q belongs to another Terraform state. Set another owner. If that state is lost, delete the ConfigMap kube-system/%s and apply again." $values.owner $markerName)) }}
 {{- end }}
 
-{{- /* The records of this owner, and of the others whose markers say that they are alive. */}}
+{{- /* The records of this owner and the living ones. A marker's copy stands in when aws-auth has lost its annotations. */}}
 {{- $records := dict }}
-{{- range $key, $json := $annotations }}
-  {{- $owner := trimPrefix "cdktf-eks-kit/owner." $key }}
-  {{- if and (ne $owner $key) (or (eq $owner $values.owner) (lookup "v1" "ConfigMap" "kube-system" (print "aws-auth-owner-" $owner))) }}
-    {{- $record := fromJson $json }}
+{{- range $owner := append (keys $markers) $values.owner }}
+  {{- $key := print "cdktf-eks-kit/owner." $owner }}
+  {{- with get $annotations $key | default (dig $owner "record" "" $markers) }}
+    {{- $record := fromJson . }}
     {{- if ne (toString $record.version) "1" }}
       {{- include "refuse" (list $ (printf "the annotation %s on aws-auth is not a record of format 1. Upgrade cdktf-eks-kit, or remove the annotation if it was edited by hand." $key)) }}
     {{- end }}
@@ -57,8 +63,8 @@ kind: ConfigMap
 metadata:
   name: {{ $markerName }}
   namespace: kube-system
-data: {{ dict "stateId" $values.stateId "stamp" $values.stamp | toJson }}
-{{- if or $list.entries $list.accounts (hasKey $annotations $recordKey) }}
+data: {{ dict "stateId" $values.stateId "stamp" $values.stamp "record" (toJson $record) | toJson }}
+{{- /* Always there, even with nothing to write: Helm deletes an object that a revision leaves out. */}}
 ---
 apiVersion: v1
 kind: ConfigMap
@@ -70,4 +76,3 @@ metadata:
   annotations: {{ toJson $ownAnnotations }}
 {{- /* JSON, because Helm strips "<no value>" from plain text. */}}
 data: {{ toJson $data }}
-{{- end }}
