@@ -27,7 +27,7 @@ const project = new cdk.JsiiProject({
     compilerOptions: {
       // Lets the examples import the library by its name, as users do.
       paths: { "cdktf-eks-kit": ["./lib/index.ts"] },
-      // They would treble what every synth has to load.
+      // Every synth would have to load them.
       inlineSourceMap: false,
       inlineSources: false,
     },
