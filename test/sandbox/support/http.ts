@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import * as http from "node:http";
 import * as net from "node:net";
@@ -62,15 +63,26 @@ export async function serve(handler: HttpHandler): Promise<HttpServer> {
   };
 }
 
-/** Distinct loopback ports that were free a moment ago, for programs that cannot pick their own. */
+// Below the range from which Linux hands out ports, or any new socket could take one before its program binds it.
+const FIRST_PORT = 20_000;
+const PORT_COUNT = 12_000;
+let portCursor = randomInt(PORT_COUNT);
+
+/** Ports for programs that cannot pick their own. */
 export async function freePorts(count: number): Promise<number[]> {
-  const servers = Array.from({ length: count }, () => net.createServer());
-  const ports = await Promise.all(servers.map(listen));
-  await Promise.all(servers.map((server) => once(server.close(), "close")));
+  const ports: number[] = [];
+  for (let tries = 0; ports.length < count; tries++) {
+    if (tries === PORT_COUNT) throw new Error("No loopback port is free.");
+    const server = net.createServer();
+    const port = await listen(server, FIRST_PORT + (portCursor++ % PORT_COUNT)).catch(() => undefined);
+    if (port === undefined) continue;
+    await once(server.close(), "close");
+    ports.push(port);
+  }
   return ports;
 }
 
-async function listen(server: net.Server): Promise<number> {
-  await once(server.listen(0, "127.0.0.1"), "listening");
+async function listen(server: net.Server, port = 0): Promise<number> {
+  await once(server.listen(port, "127.0.0.1"), "listening");
   return (server.address() as net.AddressInfo).port;
 }
