@@ -8,9 +8,9 @@ import { DNS_LABEL, DNS_SUBDOMAIN } from "../cluster/names";
 import { singleton } from "../terraform/blocks";
 import { check } from "../terraform/checks";
 import { fail } from "../terraform/errors";
+import { grantId } from "../terraform/grant-id";
 import { verbatim } from "../terraform/text";
 import { ISignerCa } from "./certificate";
-import { grantId } from "../terraform/grant-id";
 import { Approver } from "./signer-ca-props";
 
 const RBAC = "rbac.authorization.k8s.io";

@@ -1,5 +1,11 @@
-export * from "./cert-manager";
-export * from "./cert-manager-props";
-export * from "./certificate";
-export * from "./signer-ca";
-export * from "./signer-ca-props";
+export { type CertManagerProps, type ExistingCertManagerProps } from "./cert-manager-props";
+export { CertManager, type ICertManager } from "./cert-manager";
+export {
+  type CertificateOptions,
+  CertificateUsage,
+  type ISignerCa,
+  SignedCertificate,
+  type SignedCertificateProps,
+} from "./certificate";
+export { type Approver, type SignerCaProps } from "./signer-ca-props";
+export { SignerCa } from "./signer-ca";

@@ -1,7 +1,13 @@
-export * from "./chart-source";
+export { type ChartSource } from "./chart-source";
 export { type ClusterOptions, EksConnectionBase, type IEksConnection } from "./connection-base";
-export * from "./connection-props";
-export * from "./eks-connection";
-export * from "./helm-chart";
-export * from "./image-mirror";
-export * from "./manifests";
+export {
+  type EksConnectionOptions,
+  type EksConnectionProps,
+  type KubeconfigConnectionProps,
+  type ProvidersConnectionProps,
+  type RemoteStateConnectionProps,
+} from "./connection-props";
+export { EksConnection } from "./eks-connection";
+export { HelmChart, type HelmChartProps } from "./helm-chart";
+export { type IImageMirror } from "./image-mirror";
+export { Manifests, type ManifestsProps } from "./manifests";

@@ -1,5 +1,5 @@
-export * from "./lifecycle-rule";
-export * from "./pull-through-cache";
-export * from "./repository";
-export * from "./repository-base";
-export * from "./repository-props";
+export { type EcrLifecycleRule } from "./lifecycle-rule";
+export { EcrPullThroughCache, type EcrPullThroughCacheProps } from "./pull-through-cache";
+export { EcrRepositoryBase, type IEcrRepository } from "./repository-base";
+export { type EcrRepositoryProps } from "./repository-props";
+export { EcrRepository } from "./repository";

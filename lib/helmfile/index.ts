@@ -1,2 +1,2 @@
-export * from "./release-set";
-export * from "./release-set-props";
+export { type HelmfileReleaseSetProps } from "./release-set-props";
+export { HelmfileReleaseSet } from "./release-set";

@@ -1,2 +1,2 @@
-export * from "./deployer-policy";
-export * from "./options";
+export { DeployerPolicy, type DeployerPolicyProps } from "./deployer-policy";
+export { type AwsOptions } from "./options";

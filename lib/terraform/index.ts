@@ -1,2 +1,2 @@
-export * from "./options";
-export * from "./remote-run-check";
+export { type DependencyOptions } from "./options";
+export { RemoteRunCheck, type RemoteRunCheckProps } from "./remote-run-check";
