@@ -89,7 +89,7 @@ project.gitattributes.addAttributes("/docs/api.md", "linguist-generated");
 project.package.addField("files", ["dist", "lib/**/chart/**", ".jsii"]);
 
 const scripts = {
-  start: "tsx test/start.ts",
+  start: "tsx scripts/demo.ts",
   test: "tsx test/run.ts",
   "test:unit": "jest --selectProjects=unit --maxWorkers=2",
   "test:deploy": "jest --selectProjects=deploy --runInBand",
@@ -98,10 +98,10 @@ const scripts = {
   // npm runs it before it packs, and when it installs from a git URL.
   prepare: "jsii --silence-warnings reserved-word JSII6",
   compat: "jsii-diff api .",
-  "compat:save": "tsx test/promises/save-api.ts",
+  "compat:save": "tsx scripts/save-api.ts",
   docs: "jsii-docgen --output docs/api.md",
-  bench: "npm run -s prepare && tsx test/bench/run.ts",
-  "test:package": "tsx test/package/check.ts",
+  bench: "npm run -s prepare && tsx scripts/bench/run.ts",
+  "test:package": "tsx scripts/check-package.ts",
 };
 for (const [name, command] of Object.entries(scripts)) project.package.setScript(name, command);
 

@@ -1,21 +1,24 @@
 import prettier from "eslint-plugin-prettier";
 import typescript from "typescript-eslint";
 
-const base = ["terraform", "iam", "cluster"];
+const BASE = ["kubernetes", "connection", "iam", "terraform"];
 
 /** The folders of lib/ that each folder may import. Imports point one way. */
 const layers = {
-  terraform: [],
-  iam: ["terraform"],
-  cluster: ["terraform", "iam"],
-  auth: base,
-  certificates: base,
-  ecr: base,
-  gmsa: [...base, "certificates"],
-  helmfile: base,
-  identity: base,
-  teleport: base,
+  ...Object.fromEntries(BASE.map((folder, index) => [folder, BASE.slice(index + 1)])),
+  addons: [...BASE, "identity"],
+  auth: BASE,
+  certificates: BASE,
+  ecr: BASE,
+  gmsa: [...BASE, "certificates", "addons"],
+  helmfile: BASE,
+  identity: BASE,
+  "remote-run": BASE,
+  teleport: BASE,
 };
+
+/** The stages of lib/helmfile. Each may import only the ones before it. */
+const HELMFILE_STAGES = ["yaml", "template", "read", "plan"];
 
 const providerRoots = {
   regex: "^@cdktf/provider-[a-z]+(/lib(/index)?)?$",
@@ -27,11 +30,24 @@ function restrictImports(files, ...patterns) {
   return { files, rules: { "no-restricted-imports": ["error", { patterns: [providerRoots, ...patterns] }] } };
 }
 
-function layerRule([folder, allowed]) {
+function layerPattern(folder) {
+  const allowed = layers[folder];
   const forbidden = Object.keys(layers).filter((other) => other !== folder && !allowed.includes(other));
-  return restrictImports([`lib/${folder}/**`], cdktfInternals, {
-    regex: `^(\\.\\./)+(${[...forbidden, "index"].join("|")})(/|$)|^\\.\\.$|^cdktf-eks-kit$`,
+  return {
+    regex: `^(\\.\\./)+(${[...forbidden, "index"].join("|")})(/|$)|^\\.\\.(/\\.\\.)*/?$|^cdktf-eks-kit$`,
     message: `lib/${folder} may import only: ${allowed.join(", ") || "itself"}.`,
+  };
+}
+
+function layerRule(folder) {
+  return restrictImports([`lib/${folder}/**`], cdktfInternals, layerPattern(folder));
+}
+
+function helmfileStageRule(stage, index) {
+  const later = [...HELMFILE_STAGES.slice(index + 1), "release-set"];
+  return restrictImports([`lib/helmfile/${stage}/**`], cdktfInternals, layerPattern("helmfile"), {
+    regex: `^(\\.\\./)+(${later.join("|")})(/|$)`,
+    message: `lib/helmfile/${stage} may not import: ${later.join(", ")}.`,
   });
 }
 
@@ -50,7 +66,12 @@ export default typescript.config(
     files: ["lib/**"],
     rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
   },
+  {
+    files: ["lib/*/**/index.ts"],
+    rules: { "no-restricted-syntax": ["error", { selector: "ExportAllDeclaration", message: "Export by name." }] },
+  },
   { files: ["test/**"], rules: { "@typescript-eslint/no-explicit-any": "off" } },
   restrictImports(["examples/**"]),
-  Object.entries(layers).map(layerRule),
+  Object.keys(layers).map(layerRule),
+  HELMFILE_STAGES.map(helmfileStageRule),
 );

@@ -1,6 +1,6 @@
 import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import { App, TerraformStack, Testing } from "cdktf";
-import { EksConnection } from "../lib/cluster";
+import { EksConnection } from "../lib/connection";
 
 /** A stack named "prod" with an AWS provider and a connection, "Cluster". */
 export function testStack(region = "us-east-1") {

@@ -1,10 +1,10 @@
 import { ITerraformDependable, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { IEksConnection } from "../cluster/connection-base";
-import { describeCluster } from "../cluster/describe-cluster";
-import { precondition } from "../terraform/checks";
+import { IEksConnection } from "../connection/connection-base";
+import { describeCluster } from "../connection/describe-cluster";
 import { hcl } from "../terraform/expression";
-import { marker } from "../terraform/marker";
+import { marker } from "../terraform/ordering";
+import { precondition } from "../terraform/validation";
 import { AuthMode } from "./mappings";
 
 /** A gate that stays shut if the cluster would ignore what this mode writes. */

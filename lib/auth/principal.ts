@@ -1,7 +1,7 @@
 import { Token } from "cdktf";
 import { ROLE_ARN } from "../iam/names";
-import { Rule, satisfies } from "../terraform/checks";
 import { InputError } from "../terraform/errors";
+import { Rule, satisfies } from "../terraform/validation";
 import { IdentityMapping, NodeRoleMapping, NodeType } from "./mappings";
 
 /** A checked mapping, on its way to either writer. */

@@ -4,14 +4,45 @@ import {
 } from "@cdktf/provider-kubernetes/lib/cluster-role-binding-v1";
 import { ClusterRoleV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-v1";
 import { Construct } from "constructs";
-import { DNS_LABEL, DNS_SUBDOMAIN } from "../cluster/names";
-import { singleton } from "../terraform/blocks";
-import { check } from "../terraform/checks";
+import { DNS_LABEL, DNS_SUBDOMAIN } from "../kubernetes/names";
 import { fail } from "../terraform/errors";
+import { verbatim } from "../terraform/escaping";
 import { grantId } from "../terraform/grant-id";
-import { verbatim } from "../terraform/text";
+import { DependencyOptions } from "../terraform/ordering";
+import { singleton } from "../terraform/registry";
+import { check } from "../terraform/validation";
 import { ISignerCa } from "./certificate";
-import { Approver } from "./signer-ca-props";
+
+/** Who may approve requests. Set one of `group`, `user` and `serviceAccount`. */
+export interface Approver extends DependencyOptions {
+  /**
+   * A Kubernetes group.
+   *
+   * @default - none
+   */
+  readonly group?: string;
+
+  /**
+   * A Kubernetes username.
+   *
+   * @default - none
+   */
+  readonly user?: string;
+
+  /**
+   * A service account's name.
+   *
+   * @default - none
+   */
+  readonly serviceAccount?: string;
+
+  /**
+   * The service account's namespace.
+   *
+   * @default - required with `serviceAccount`
+   */
+  readonly namespace?: string;
+}
 
 const RBAC = "rbac.authorization.k8s.io";
 const apiGroups = ["certificates.k8s.io"];

@@ -1,19 +1,76 @@
 import type { Release } from "@cdktf/provider-helm/lib/release";
 import { Annotations, ITerraformDependable, Lazy, Token } from "cdktf";
 import { Construct, IConstruct } from "constructs";
-import { overrideChart } from "../cluster/chart-location";
-import { checkConnection, clusterDependencies, IEksConnection } from "../cluster/connection-base";
-import { HelmChart } from "../cluster/helm-chart";
-import { IImageMirror } from "../cluster/image-mirror";
-import { mirrored } from "../cluster/mirrors";
-import { DNS_LABEL } from "../cluster/names";
-import { mergeValues } from "../cluster/values";
-import { check, checkInteger, checkWrittenOut } from "../terraform/checks";
-import { addDependencies } from "../terraform/dependencies";
+import { checkConnection, clusterDependencies, ClusterOptions, IEksConnection } from "../connection/connection-base";
+import { ChartSource, overrideChart } from "../kubernetes/chart-source";
+import { HelmChart } from "../kubernetes/helm-chart";
+import { IImageMirror, mirrored } from "../kubernetes/image-mirror";
+import { DNS_LABEL } from "../kubernetes/names";
+import { mergeValues } from "../kubernetes/values";
 import { fail } from "../terraform/errors";
-import { marker } from "../terraform/marker";
-import { verbatim } from "../terraform/text";
-import { CertManagerProps, ExistingCertManagerProps } from "./cert-manager-props";
+import { verbatim } from "../terraform/escaping";
+import { addDependencies, marker } from "../terraform/ordering";
+import { check, checkInteger, checkWrittenOut } from "../terraform/validation";
+
+export interface CertManagerProps extends ClusterOptions {
+  /**
+   * Where cert-manager runs, and keeps the Secrets of CAs. It is created if absent.
+   *
+   * @default "cert-manager"
+   */
+  readonly namespace?: string;
+
+  /**
+   * Another version or source of the chart.
+   *
+   * @default - v1.21.1 from oci://quay.io/jetstack/charts, for Kubernetes 1.33 to 1.36
+   */
+  readonly chart?: ChartSource;
+
+  /**
+   * Chart values, merged last.
+   *
+   * @default - the chart's own, with its CRDs on
+   */
+  readonly values?: Record<string, unknown>;
+
+  /**
+   * A mirror of quay.io among these serves all five images.
+   *
+   * @default - images come from quay.io
+   */
+  readonly imageMirrors?: IImageMirror[];
+
+  /**
+   * Moves cert-manager's webhook to port 10260, since a Fargate pod cannot use 10250.
+   *
+   * @default false
+   */
+  readonly fargate?: boolean;
+
+  /**
+   * Takes over a cert-manager that something else installed in `namespace`, and upgrades it to `chart` and `values`.
+   *
+   * @default false - such an install fails the apply, and is left as it was
+   */
+  readonly adoptExisting?: boolean;
+
+  /**
+   * How long to wait for cert-manager to be ready.
+   *
+   * @default 300
+   */
+  readonly timeoutSeconds?: number;
+}
+
+export interface ExistingCertManagerProps extends ClusterOptions {
+  /**
+   * Where it reads the Secrets of ClusterIssuers: its own namespace, unless `--cluster-resource-namespace` is set.
+   *
+   * @default "cert-manager"
+   */
+  readonly namespace?: string;
+}
 
 const CHART = { repository: "oci://quay.io/jetstack/charts", name: "cert-manager", version: "v1.21.1" };
 const DEFAULT_NAMESPACE = "cert-manager";

@@ -1,7 +1,7 @@
 import { Token } from "cdktf";
 import { IConstruct } from "constructs";
-import { checkInteger, Rule } from "../terraform/checks";
 import { fail } from "../terraform/errors";
+import { checkInteger, Rule } from "../terraform/validation";
 
 const LABEL = "[a-z0-9]([a-z0-9-]*[a-z0-9])?";
 const SUBDOMAIN = `${LABEL}(\\.${LABEL})*`;

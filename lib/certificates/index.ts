@@ -1,5 +1,5 @@
-export { type CertManagerProps, type ExistingCertManagerProps } from "./cert-manager-props";
-export { CertManager, type ICertManager } from "./cert-manager";
+export { type Approver } from "./approval";
+export { CertManager, type CertManagerProps, type ExistingCertManagerProps, type ICertManager } from "./cert-manager";
 export {
   type CertificateOptions,
   CertificateUsage,
@@ -7,5 +7,4 @@ export {
   SignedCertificate,
   type SignedCertificateProps,
 } from "./certificate";
-export { type Approver, type SignerCaProps } from "./signer-ca-props";
-export { SignerCa } from "./signer-ca";
+export { SignerCa, type SignerCaProps } from "./signer-ca";

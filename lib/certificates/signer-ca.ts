@@ -2,19 +2,64 @@ import type { Release } from "@cdktf/provider-helm/lib/release";
 import type { ClusterRoleBindingV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-binding-v1";
 import { TerraformStack, Token } from "cdktf";
 import { Construct } from "constructs";
-import { checkConnection, IEksConnection } from "../cluster/connection-base";
-import { Manifests } from "../cluster/manifests";
-import { DNS_SUBDOMAIN } from "../cluster/names";
-import { releaseNameFor } from "../cluster/release-names";
-import { check } from "../terraform/checks";
+import { checkConnection, ClusterOptions, IEksConnection } from "../connection/connection-base";
+import { Manifests } from "../kubernetes/manifests";
+import { DNS_SUBDOMAIN } from "../kubernetes/names";
+import { releaseNameFor } from "../kubernetes/release-names";
 import { fail } from "../terraform/errors";
 import { local, replaced } from "../terraform/expression";
-import { grantApproval } from "./approval";
+import { check } from "../terraform/validation";
+import { Approver, grantApproval } from "./approval";
 import { CertManager, ICertManager } from "./cert-manager";
 import { CertificateOptions, ISignerCa, SignedCertificate } from "./certificate";
 import { checkDays, SIGNER_NAME } from "./checks";
 import { caIssuer, selfSignedCa } from "./objects";
-import { Approver, SignerCaProps } from "./signer-ca-props";
+
+export interface SignerCaProps extends ClusterOptions {
+  /**
+   * The issuer's name, of up to 63 characters. Changing it makes a new CA.
+   *
+   * In the form `example.com/my-signer`, its dots and slash become hyphens.
+   */
+  readonly name: string;
+
+  /**
+   * The cert-manager that runs the CA.
+   *
+   * @default CertManager.of(cluster)
+   */
+  readonly certManager?: ICertManager;
+
+  /**
+   * How long the CA's certificate lasts. It is renewed with the same key.
+   *
+   * @default 3650
+   */
+  readonly validityDays?: number;
+
+  /**
+   * The longest validity of a certificate from this CA. The CA is renewed this long before it expires,
+   * so that none outlives it.
+   *
+   * @default - half of `validityDays`; 365 with `existingSecretName`
+   */
+  readonly maxCertificateDays?: number;
+
+  /**
+   * A Secret in cert-manager's namespace with the `tls.crt` and `tls.key` of a CA that you already have.
+   * Terraform never reads it, so renewing that CA in time is up to you.
+   *
+   * @default - a new, self-signed CA
+   */
+  readonly existingSecretName?: string;
+
+  /**
+   * Signs the approved Kubernetes CertificateSigningRequests that name `signerName`.
+   *
+   * @default false
+   */
+  readonly signRequests?: boolean;
+}
 
 /** A private certificate authority, run by cert-manager. Its key is made in the cluster and stays there. */
 export class SignerCa extends Construct implements ISignerCa {

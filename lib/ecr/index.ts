@@ -1,5 +1,4 @@
 export { type EcrLifecycleRule } from "./lifecycle-rule";
 export { EcrPullThroughCache, type EcrPullThroughCacheProps } from "./pull-through-cache";
 export { EcrRepositoryBase, type IEcrRepository } from "./repository-base";
-export { type EcrRepositoryProps } from "./repository-props";
-export { EcrRepository } from "./repository";
+export { EcrRepository, type EcrRepositoryProps } from "./repository";

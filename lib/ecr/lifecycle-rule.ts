@@ -1,3 +1,8 @@
+import { Token } from "cdktf";
+import { IConstruct } from "constructs";
+import { fail } from "../terraform/errors";
+import { check, checkInteger, Rule } from "../terraform/validation";
+
 /**
  * Which images expire, and when. Give at most one of `tagPrefixes`, `tagPatterns` and `untagged`,
  * and exactly one of `maxImageCount` and `maxImageAgeDays`.
@@ -46,4 +51,78 @@ export interface EcrLifecycleRule {
    * @default - none
    */
   readonly description?: string;
+}
+
+const MAX_RULES = 50;
+
+const TAG_PREFIX: Rule = {
+  pattern: /^\w[\w.-]{0,127}$/,
+  problem: "cannot start a tag. Use letters, digits, _ . and -, or tagPatterns for a wildcard.",
+};
+
+const TAG_PATTERN: Rule = {
+  pattern: /^([\w.-]+|[\w.-]*(\*[\w.-]*){1,4})$/,
+  problem: "is not a tag pattern. Use letters, digits, _ . and -, with at most four *.",
+};
+
+/** Refuses a rule that ECR would refuse, alone or after `earlier`. */
+export function checkLifecycleRule(
+  scope: IConstruct,
+  rule: EcrLifecycleRule,
+  earlier: readonly EcrLifecycleRule[],
+): void {
+  const prop = `lifecycleRules[${earlier.length}]`;
+  if (earlier.length === MAX_RULES) fail(scope, `${prop} is one too many. ECR takes ${MAX_RULES} rules.`);
+
+  const selectors = (["tagPrefixes", "tagPatterns", "untagged"] as const).filter((key) => rule[key]);
+  if (selectors.length > 1) fail(scope, `${prop} has both ${selectors.join(" and ")}. Make a rule for each.`);
+  checkTags(scope, `${prop}.tagPrefixes`, rule.tagPrefixes, TAG_PREFIX);
+  checkTags(scope, `${prop}.tagPatterns`, rule.tagPatterns, TAG_PATTERN);
+
+  if ((rule.maxImageCount === undefined) === (rule.maxImageAgeDays === undefined)) {
+    fail(scope, `${prop} must have one limit. Set either maxImageCount or maxImageAgeDays.`);
+  }
+  checkInteger(scope, `${prop}.maxImageCount`, rule.maxImageCount, 1);
+  checkInteger(scope, `${prop}.maxImageAgeDays`, rule.maxImageAgeDays, 1);
+
+  const twin = earlier.findIndex((other) => selectionKey(other) === selectionKey(rule));
+  if (twin >= 0) {
+    fail(scope, `${prop} selects the same images as lifecycleRules[${twin}], which ECR refuses. Keep one of them.`);
+  }
+}
+
+/** The policy in ECR's terms. Rules keep their order, except that one for every image comes last, as ECR demands. */
+export function lifecyclePolicy(rules: readonly EcrLifecycleRule[]): Record<string, unknown> {
+  const isForAll = (rule: EcrLifecycleRule): boolean => tagStatus(rule) === "any";
+  const ordered = [...rules.filter((rule) => !isForAll(rule)), ...rules.filter(isForAll)];
+  return {
+    rules: ordered.map((rule, index) => ({
+      rulePriority: index + 1,
+      description: rule.description,
+      selection: {
+        tagStatus: tagStatus(rule),
+        tagPrefixList: rule.tagPrefixes,
+        tagPatternList: rule.tagPatterns,
+        ...(rule.maxImageCount === undefined
+          ? { countType: "sinceImagePushed", countUnit: "days", countNumber: rule.maxImageAgeDays }
+          : { countType: "imageCountMoreThan", countNumber: rule.maxImageCount }),
+      },
+      action: { type: "expire" },
+    })),
+  };
+}
+
+function checkTags(scope: IConstruct, prop: string, tags: string[] | undefined, rule: Rule): void {
+  if (tags === undefined || Token.isUnresolved(tags)) return;
+  if (tags.length === 0) fail(scope, `${prop} is empty. List a tag, or leave it out to select every image.`);
+  tags.forEach((tag, index) => check(scope, `${prop}[${index}]`, tag, rule));
+}
+
+function tagStatus({ tagPrefixes, tagPatterns, untagged }: EcrLifecycleRule): string {
+  if (tagPrefixes ?? tagPatterns) return "tagged";
+  return untagged ? "untagged" : "any";
+}
+
+function selectionKey(rule: EcrLifecycleRule): string {
+  return JSON.stringify([tagStatus(rule), ...[rule.tagPrefixes, rule.tagPatterns].map((tags) => tags?.slice().sort())]);
 }

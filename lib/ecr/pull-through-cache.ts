@@ -3,21 +3,36 @@ import { EcrPullThroughCacheRule } from "@cdktf/provider-aws/lib/ecr-pull-throug
 import type { IamRolePolicy } from "@cdktf/provider-aws/lib/iam-role-policy";
 import { Token } from "cdktf";
 import { Construct } from "constructs";
-import { IImageMirror } from "../cluster/image-mirror";
-import { declareNeed } from "../iam/deployer-needs";
-import { AwsEnvironment } from "../iam/environment";
-import { AwsOptions } from "../iam/options";
-import { singleton } from "../terraform/blocks";
-import { check } from "../terraform/checks";
+import { declareNeed } from "../iam/deployer-permissions";
+import { AwsEnvironment, AwsOptions } from "../iam/environment";
+import { IImageMirror } from "../kubernetes/image-mirror";
 import { fail } from "../terraform/errors";
-import { hcl, readyAfter } from "../terraform/expression";
-import { verbatim } from "../terraform/text";
-import { grant, PULL_ACTIONS } from "./grants";
-import { CACHE_PREFIX, CACHE_SECRET_ARN, REGISTRY_HOST } from "./names";
-import { EcrRepository } from "./repository";
+import { verbatim } from "../terraform/escaping";
+import { hcl } from "../terraform/expression";
+import { readyAfter } from "../terraform/ordering";
+import { singleton } from "../terraform/registry";
+import { check, Rule } from "../terraform/validation";
+import { EcrRepository, REPOSITORY_NAME } from "./repository";
+import { grant, PULL_ACTIONS } from "./repository-base";
 
 const DOCKER_HUB = "registry-1.docker.io";
 const NEEDS_CREDENTIALS = /^(registry-1\.docker\.io|ghcr\.io|registry\.gitlab\.com|.+\.azurecr\.io)$/;
+
+const CACHE_PREFIX: Rule = {
+  pattern: REPOSITORY_NAME.pattern,
+  maxLength: 30,
+  problem: 'is not a cache prefix. Use 2 to 30 lowercase letters and digits, with inner . _ - or /, such as "quay".',
+};
+
+const REGISTRY_HOST: Rule = {
+  pattern: /^[a-z0-9-]+(\.[a-z0-9-]+)+$/,
+  problem: `is not a registry's host. Use the host alone, such as "quay.io".`,
+};
+
+const CACHE_SECRET_ARN: Rule = {
+  pattern: /^arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:\d{12}:secret:ecr-pullthroughcache\/[\w/+=.@-]+$/,
+  problem: 'is not a secret that ECR may read. Use the ARN of one whose name starts with "ecr-pullthroughcache/".',
+};
 
 export interface EcrPullThroughCacheProps extends AwsOptions {
   /** The registry to cache, as images name it: `quay.io`, `registry.k8s.io`, `docker.io`. It cannot be a token. */

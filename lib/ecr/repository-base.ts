@@ -1,8 +1,8 @@
 import type { IamRolePolicy } from "@cdktf/provider-aws/lib/iam-role-policy";
 import { ITerraformDependable } from "cdktf";
 import { Construct, IConstruct } from "constructs";
-import { AwsOptions } from "../iam/options";
-import { grant, PULL_ACTIONS, PUSH_ACTIONS } from "./grants";
+import { AwsOptions } from "../iam/environment";
+import { grantToRole } from "../iam/inline-policy";
 
 /** An ECR repository, made in this stack or elsewhere. */
 export interface IEcrRepository extends IConstruct, ITerraformDependable {
@@ -64,4 +64,36 @@ export abstract class EcrRepositoryBase extends Construct implements IEcrReposit
     this._parts.push(policy.id);
     return policy;
   }
+}
+
+export const PULL_ACTIONS = ["ecr:BatchCheckLayerAvailability", "ecr:BatchGetImage", "ecr:GetDownloadUrlForLayer"];
+
+/** A client reads manifests during a push, to skip what is already there. */
+export const PUSH_ACTIONS = [
+  "ecr:BatchCheckLayerAvailability",
+  "ecr:BatchGetImage",
+  "ecr:CompleteLayerUpload",
+  "ecr:InitiateLayerUpload",
+  "ecr:PutImage",
+  "ecr:UploadLayerPart",
+];
+
+export interface Grant extends AwsOptions {
+  readonly kind: "Pull" | "Push";
+  readonly roleName: string;
+  readonly actions: string[];
+  readonly resourceArn: string;
+}
+
+/** Lets a role sign in to ECR and take some actions, through an inline policy of its own. */
+export function grant(scope: Construct, id: string, { actions, resourceArn, ...options }: Grant): IamRolePolicy {
+  return grantToRole(scope, id, {
+    ...options,
+    namePrefix: `ecr-${options.kind.toLowerCase()}-`,
+    statements: [
+      { Effect: "Allow", Action: actions, Resource: resourceArn },
+      // This action takes no resource.
+      { Effect: "Allow", Action: "ecr:GetAuthorizationToken", Resource: "*" },
+    ],
+  });
 }

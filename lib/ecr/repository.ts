@@ -1,25 +1,97 @@
+import { DataAwsEcrRepositories } from "@cdktf/provider-aws/lib/data-aws-ecr-repositories";
 import { DataAwsEcrRepository } from "@cdktf/provider-aws/lib/data-aws-ecr-repository";
 import { EcrLifecyclePolicy } from "@cdktf/provider-aws/lib/ecr-lifecycle-policy";
 import { EcrRepository as Repository } from "@cdktf/provider-aws/lib/ecr-repository";
 import { EcrRepositoryPolicy } from "@cdktf/provider-aws/lib/ecr-repository-policy";
 import { Lazy } from "cdktf";
 import { Construct } from "constructs";
-import { declareNeed } from "../iam/deployer-needs";
-import { AwsEnvironment } from "../iam/environment";
+import { declareNeed } from "../iam/deployer-permissions";
+import { AwsEnvironment, AwsOptions } from "../iam/environment";
 import { ACCOUNT_ID } from "../iam/names";
-import { AwsOptions } from "../iam/options";
 import { policyDocument, Statement } from "../iam/policy-document";
-import { singleton } from "../terraform/blocks";
-import { check } from "../terraform/checks";
-import { hcl, readyAfter } from "../terraform/expression";
-import { verbatim } from "../terraform/text";
-import { adoptIfPresent } from "./adoption";
-import { PULL_ACTIONS } from "./grants";
-import { checkLifecycleRule, lifecyclePolicy } from "./lifecycle-policy";
-import { EcrLifecycleRule } from "./lifecycle-rule";
-import { KMS_KEY_ARN, ORGANIZATION_ID, REPOSITORY_NAME } from "./names";
-import { EcrRepositoryBase, IEcrRepository } from "./repository-base";
-import { EcrRepositoryProps } from "./repository-props";
+import { Block } from "../terraform/blocks";
+import { verbatim } from "../terraform/escaping";
+import { hcl } from "../terraform/expression";
+import { readyAfter } from "../terraform/ordering";
+import { singleton } from "../terraform/registry";
+import { requireVersion } from "../terraform/required-version";
+import { check, Rule } from "../terraform/validation";
+import { checkLifecycleRule, EcrLifecycleRule, lifecyclePolicy } from "./lifecycle-rule";
+import { EcrRepositoryBase, IEcrRepository, PULL_ACTIONS } from "./repository-base";
+
+export interface EcrRepositoryProps extends AwsOptions {
+  /** The repository's name, such as `team/app`. Changing it makes a new, empty repository. */
+  readonly name: string;
+
+  /**
+   * Refuses a push to a tag that exists, so that a tag always means the same image.
+   *
+   * @default true
+   */
+  readonly immutableTags?: boolean;
+
+  /**
+   * Scans each pushed image for known vulnerabilities.
+   *
+   * @default true
+   */
+  readonly scanOnPush?: boolean;
+
+  /**
+   * The ARN of the KMS key that encrypts the images. ECR cannot change it later.
+   *
+   * @default - keys that S3 manages; an adopted repository keeps its own
+   */
+  readonly kmsKeyArn?: string;
+
+  /**
+   * Which images expire.
+   *
+   * @default - none do; an adopted repository keeps its own rules
+   */
+  readonly lifecycleRules?: EcrLifecycleRule[];
+
+  /**
+   * Lets destroy delete the repository together with its images.
+   *
+   * @default false - destroy fails while the repository holds images
+   */
+  readonly forceDelete?: boolean;
+
+  /**
+   * Takes over a repository of this name, with its images, or creates it if there is none.
+   * The name must be known at plan.
+   *
+   * @default false - a repository of this name fails the apply
+   */
+  readonly adoptExisting?: boolean;
+
+  /**
+   * AWS tags on the repository.
+   *
+   * @default - only the provider's default tags
+   */
+  readonly tags?: Record<string, string>;
+}
+
+export const REPOSITORY_NAME: Rule = {
+  // Two or more letters and digits, with at most one separator between neighbours.
+  pattern: /^[a-z0-9](([._/]|__|-+)?[a-z0-9])+$/,
+  maxLength: 256,
+  problem:
+    "is not an ECR repository's name. Use 2 to 256 lowercase letters and digits, with inner . _ - or /, and no host or tag.",
+};
+
+const KMS_KEY_ARN: Rule = {
+  pattern: /^arn:aws[a-z-]*:kms:[a-z0-9-]+:\d{12}:key\/[\w-]+$/,
+  problem:
+    "is not a KMS key's ARN. With an alias or an id, every plan would replace the repository. Use arn:aws:kms:<region>:<account>:key/<id>.",
+};
+
+const ORGANIZATION_ID: Rule = {
+  pattern: /^o-[a-z0-9]{10,32}$/,
+  problem: `is not an AWS organization's id. Use the form "o-a1b2c3d4e5".`,
+};
 
 /** An ECR repository, with immutable tags and scanning unless you turn them off. */
 export class EcrRepository extends EcrRepositoryBase {
@@ -202,4 +274,27 @@ function sharingStatements(partition: string, accountIds: string[], organization
     statements.push({ Sid: "PullFromOrganizations", ...pull, Principal: "*", Condition });
   }
   return statements;
+}
+
+/** Imports the repository if the account has one of that name, so that the plan creates it only otherwise. */
+function adoptIfPresent(scope: Construct, repository: Repository, props: EcrRepositoryProps): void {
+  const { awsProvider, name } = props;
+  const existing = singleton(
+    AwsEnvironment.of(scope, awsProvider),
+    "EcrRepositories",
+    (environment, id) => new DataAwsEcrRepositories(environment, id, { provider: awsProvider }),
+  );
+  const for_each = hcl`setintersection(${existing.names}, [${name}])`;
+  new Block(scope, "Import", () => ({
+    import: [
+      { for_each, id: "${each.value}", to: `${repository.terraformResourceType}.${repository.friendlyUniqueId}` },
+    ],
+  }));
+
+  requireVersion(scope, false);
+  declareNeed(scope, {
+    awsProvider,
+    actions: ["ecr:DescribeRepositories"],
+    resources: [{ service: "ecr", resource: "repository/*" }],
+  });
 }

@@ -1,9 +1,9 @@
 export {
-  type ActiveDirectoryDomain,
+  GmsaCredentialSpec,
   type GmsaCredentialSpecProps,
   type GmsaUser,
   type GmsaWindowsOptions,
-} from "./credential-spec-props";
-export { GmsaCredentialSpec } from "./credential-spec";
-export { FailurePolicy, type GmsaToleration, type GmsaWebhookProps } from "./webhook-props";
-export { GmsaWebhook, type IGmsaWebhook } from "./webhook";
+} from "./credential-spec/credential-spec";
+export { type ActiveDirectoryDomain } from "./credential-spec/credspec";
+export { FailurePolicy, type GmsaToleration, type GmsaWebhookProps } from "./webhook/props";
+export { GmsaWebhook, type IGmsaWebhook } from "./webhook/webhook";

@@ -1,2 +1,1 @@
-export { type HelmfileReleaseSetProps } from "./release-set-props";
-export { HelmfileReleaseSet } from "./release-set";
+export { HelmfileReleaseSet, type HelmfileReleaseSetProps } from "./release-set";

@@ -2,8 +2,8 @@ import type { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import { TerraformStack } from "cdktf";
 import { Construct } from "constructs";
 import { fail } from "../terraform/errors";
-import { splitAtTokens } from "../terraform/text";
-import { declaredNeeds, declaredPatterns, DeployerNeed } from "./deployer-needs";
+import { splitAtTokens } from "../terraform/escaping";
+import { declaredNeeds, declaredPatterns, DeployerNeed } from "./deployer-permissions";
 import { ArnParts, AwsEnvironment, formatArn } from "./environment";
 import { policyDocument, Statement } from "./policy-document";
 

@@ -3,8 +3,19 @@ import { DataAwsPartition } from "@cdktf/provider-aws/lib/data-aws-partition";
 import { DataAwsRegion } from "@cdktf/provider-aws/lib/data-aws-region";
 import type { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import { Construct, IConstruct } from "constructs";
-import { singleton, stackSingleton } from "../terraform/blocks";
 import { hcl } from "../terraform/expression";
+import { DependencyOptions } from "../terraform/ordering";
+import { singleton, stackSingleton } from "../terraform/registry";
+
+/** What every construct that calls AWS takes. */
+export interface AwsOptions extends DependencyOptions {
+  /**
+   * The provider that decides the account, the region and the identity.
+   *
+   * @default - the stack's default AWS provider
+   */
+  readonly awsProvider?: AwsProvider;
+}
 
 /** An ARN without the parts that the provider decides. */
 export interface ArnParts {

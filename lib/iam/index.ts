@@ -1,2 +1,3 @@
 export { DeployerPolicy, type DeployerPolicyProps } from "./deployer-policy";
-export { type AwsOptions } from "./options";
+export { type AwsOptions } from "./environment";
+export { type PolicyStatement, type RoleOptions } from "./role";

@@ -1,4 +1,4 @@
-import { Rule } from "../terraform/checks";
+import { Rule } from "../terraform/validation";
 
 export const ACCOUNT_ID: Rule = {
   pattern: /^\d{12}$/,

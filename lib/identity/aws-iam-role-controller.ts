@@ -2,16 +2,15 @@ import { ClusterRoleBindingV1 } from "@cdktf/provider-kubernetes/lib/cluster-rol
 import { ClusterRoleV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-v1";
 import { ITerraformDependable } from "cdktf";
 import { Construct, IConstruct } from "constructs";
-import { claim } from "../cluster/claims";
-import { clusterDependencies, ClusterOptions, IEksConnection } from "../cluster/connection-base";
-import { Manifests } from "../cluster/manifests";
+import { clusterDependencies, ClusterOptions, IEksConnection } from "../connection/connection-base";
 import { AwsEnvironment } from "../iam/environment";
-import { check, Rule } from "../terraform/checks";
+import { Manifests } from "../kubernetes/manifests";
+import { claim } from "../terraform/registry";
+import { check, Rule } from "../terraform/validation";
 import { AWS_IAM_ROLE_CRD } from "./controller-crd";
 import { CONTROLLER_NAME, CONTROLLER_RULES, controllerDeployment } from "./controller-workload";
-import { IdentityMethod, IdentityOptions } from "./identity-method";
 import { PodIdentity } from "./pod-identity";
-import { ServiceAccountRole } from "./service-account-role";
+import { IdentityMethod, IdentityOptions, ServiceAccountRole } from "./service-account-role";
 
 /** A running kube-aws-iam-controller. */
 export interface IAwsIamRoleController extends IConstruct, ITerraformDependable {

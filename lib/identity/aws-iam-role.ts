@@ -2,20 +2,52 @@ import type { IamRole } from "@cdktf/provider-aws/lib/iam-role";
 import type { Release } from "@cdktf/provider-helm/lib/release";
 import { ITerraformDependable, Token } from "cdktf";
 import { Construct } from "constructs";
-import { checkConnection } from "../cluster/connection-base";
-import { Manifests } from "../cluster/manifests";
-import { DNS_SUBDOMAIN } from "../cluster/names";
-import { releaseNameFor } from "../cluster/release-names";
+import { checkConnection } from "../connection/connection-base";
 import { AwsEnvironment } from "../iam/environment";
-import { check, checkMember, precondition, Rule } from "../terraform/checks";
+import { PolicyStatement, Role, RoleOptions } from "../iam/role";
+import { Manifests } from "../kubernetes/manifests";
+import { DNS_SUBDOMAIN } from "../kubernetes/names";
+import { releaseNameFor } from "../kubernetes/release-names";
 import { fail } from "../terraform/errors";
-import { hcl, readyAfter } from "../terraform/expression";
-import { DependencyOptions } from "../terraform/options";
+import { hcl } from "../terraform/expression";
+import { DependencyOptions, readyAfter } from "../terraform/ordering";
+import { check, checkMember, precondition, Rule } from "../terraform/validation";
 import { IAwsIamRoleController } from "./aws-iam-role-controller";
 import { AWS_IAM_ROLE } from "./controller-crd";
-import { PolicyStatement, RoleOptions } from "./permissions";
-import { AwsSdk, CredentialsMount, CredentialsVolume, EnvironmentVariable } from "./pod-parts";
-import { Role } from "./role";
+
+/** The AWS SDK that reads a pod's credentials. */
+export enum AwsSdk {
+  /** Python, Go, Java 2 and the CLI, which run a credential process. */
+  CREDENTIAL_PROCESS = "CREDENTIAL_PROCESS",
+  /** Java 1, which reloads a profile file. */
+  JAVA_1 = "JAVA_1",
+}
+
+// These are spelled alike in a manifest and in the Kubernetes provider's typed resources.
+
+/** A pod's volume. */
+export interface CredentialsVolume {
+  readonly name: string;
+  readonly secret: CredentialsSecret;
+}
+
+/** The Secret behind a volume. */
+export interface CredentialsSecret {
+  readonly secretName: string;
+}
+
+/** A container's mount. */
+export interface CredentialsMount {
+  readonly name: string;
+  readonly mountPath: string;
+  readonly readOnly: boolean;
+}
+
+/** A container's environment variable. */
+export interface EnvironmentVariable {
+  readonly name: string;
+  readonly value: string;
+}
 
 export interface AwsIamRoleProps extends DependencyOptions, RoleOptions {
   /** The controller that fetches the credentials. */

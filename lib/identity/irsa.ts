@@ -2,13 +2,14 @@ import { DataAwsIamOpenidConnectProvider } from "@cdktf/provider-aws/lib/data-aw
 import { IamOpenidConnectProvider } from "@cdktf/provider-aws/lib/iam-openid-connect-provider";
 import { Lazy } from "cdktf";
 import { Construct } from "constructs";
-import { IEksConnection } from "../cluster/connection-base";
-import { describeCluster } from "../cluster/describe-cluster";
-import { declareNeed } from "../iam/deployer-needs";
+import { IEksConnection } from "../connection/connection-base";
+import { describeCluster } from "../connection/describe-cluster";
+import { declareNeed } from "../iam/deployer-permissions";
 import { AwsEnvironment } from "../iam/environment";
 import { Statement } from "../iam/policy-document";
-import { forget, singleton } from "../terraform/blocks";
+import { forget } from "../terraform/blocks";
 import { hcl, local } from "../terraform/expression";
+import { singleton } from "../terraform/registry";
 
 const AUDIENCE = "sts.amazonaws.com";
 

@@ -2,14 +2,16 @@ import { EksAddon } from "@cdktf/provider-aws/lib/eks-addon";
 import { EksPodIdentityAssociation } from "@cdktf/provider-aws/lib/eks-pod-identity-association";
 import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
-import { IEksConnection } from "../cluster/connection-base";
-import { describeCluster } from "../cluster/describe-cluster";
-import { declareNeed } from "../iam/deployer-needs";
+import { IEksConnection } from "../connection/connection-base";
+import { describeCluster } from "../connection/describe-cluster";
+import { declareNeed } from "../iam/deployer-permissions";
 import { AwsEnvironment } from "../iam/environment";
 import { Statement } from "../iam/policy-document";
-import { forget, singleton } from "../terraform/blocks";
-import { hcl, readyAfter } from "../terraform/expression";
-import { Role } from "./role";
+import { Role } from "../iam/role";
+import { forget } from "../terraform/blocks";
+import { hcl } from "../terraform/expression";
+import { readyAfter } from "../terraform/ordering";
+import { singleton } from "../terraform/registry";
 
 const AGENT = "eks-pod-identity-agent";
 

@@ -4,17 +4,46 @@ import { Annotations } from "@cdktf/provider-kubernetes/lib/annotations";
 import { ServiceAccountV1 } from "@cdktf/provider-kubernetes/lib/service-account-v1";
 import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
-import { claim } from "../cluster/claims";
-import { clusterDependencies, ClusterOptions } from "../cluster/connection-base";
-import { DNS_LABEL, DNS_SUBDOMAIN } from "../cluster/names";
-import { check, checkMember } from "../terraform/checks";
+import { clusterDependencies, ClusterOptions } from "../connection/connection-base";
+import { PolicyStatement, Role, RoleOptions } from "../iam/role";
+import { DNS_LABEL, DNS_SUBDOMAIN } from "../kubernetes/names";
 import { fail } from "../terraform/errors";
-import { readyAfter } from "../terraform/expression";
-import { IdentityMethod, IdentityOptions } from "./identity-method";
+import { readyAfter } from "../terraform/ordering";
+import { claim } from "../terraform/registry";
+import { check, checkMember } from "../terraform/validation";
 import { Irsa } from "./irsa";
-import { PolicyStatement, RoleOptions } from "./permissions";
 import { PodIdentity } from "./pod-identity";
-import { Role } from "./role";
+
+/** How a service account's pods get the credentials of an IAM role. */
+export enum IdentityMethod {
+  /** EKS Pod Identity. It needs the agent add-on, and does not work on Fargate or Windows. */
+  POD_IDENTITY = "POD_IDENTITY",
+  /** IAM roles for service accounts. It needs the cluster's OIDC provider in IAM. */
+  IRSA = "IRSA",
+}
+
+export interface IdentityOptions {
+  /**
+   * How pods get their credentials.
+   *
+   * @default IdentityMethod.POD_IDENTITY
+   */
+  readonly method?: IdentityMethod;
+
+  /**
+   * Installs the `eks-pod-identity-agent` add-on, once for the connection. For Pod Identity.
+   *
+   * @default false - the cluster has the agent
+   */
+  readonly createAgentAddon?: boolean;
+
+  /**
+   * Registers the cluster's OIDC issuer in IAM, once for the connection. For IRSA.
+   *
+   * @default false - it is registered, as terraform-aws-eks does by default
+   */
+  readonly createOidcProvider?: boolean;
+}
 
 export interface ServiceAccountRoleProps extends ClusterOptions, IdentityOptions, RoleOptions {
   /** The service account's namespace. It must exist. */

@@ -1,14 +1,13 @@
-export { type ITeleportOperator, type TeleportChartOptions, type TeleportObjectOptions } from "./options";
+export { type ITeleportOperator, type TeleportChartOptions } from "./installation";
+export { type TeleportObjectOptions } from "./objects";
 export {
   type TeleportKubernetesResource,
   type TeleportRoleConditions,
-  type TeleportRoleOptions,
-  type TeleportRoleProps,
   TeleportRoleVersion,
   type TeleportRule,
-} from "./role-props";
+} from "./role-spec";
 export { TeleportCluster, type TeleportClusterProps } from "./teleport-cluster";
 export { TeleportOperator, type TeleportOperatorProps } from "./teleport-operator";
 export { TeleportResource, type TeleportResourceProps } from "./teleport-resource";
-export { TeleportRole } from "./teleport-role";
+export { TeleportRole, type TeleportRoleOptions, type TeleportRoleProps } from "./teleport-role";
 export { TeleportUser, type TeleportUserProps } from "./teleport-user";

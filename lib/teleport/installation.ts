@@ -1,13 +1,43 @@
 import { join } from "node:path";
-import { Construct } from "constructs";
-import { overrideChart } from "../cluster/chart-location";
-import { ChartSource } from "../cluster/chart-source";
-import { claim } from "../cluster/claims";
-import { checkConnection, IEksConnection } from "../cluster/connection-base";
-import { HelmChart } from "../cluster/helm-chart";
-import { singleton } from "../terraform/blocks";
+import { ITerraformDependable } from "cdktf";
+import { Construct, IConstruct } from "constructs";
+import { checkConnection, ClusterOptions, IEksConnection } from "../connection/connection-base";
+import { ChartSource, overrideChart } from "../kubernetes/chart-source";
+import { HelmChart } from "../kubernetes/helm-chart";
 import { fail } from "../terraform/errors";
-import { TeleportChartOptions } from "./options";
+import { claim, singleton } from "../terraform/registry";
+
+/** A running Teleport operator. Depending on it means that its CRDs are there. */
+export interface ITeleportOperator extends IConstruct, ITerraformDependable {
+  readonly cluster: IEksConnection;
+
+  /** The only namespace that the operator watches. */
+  readonly namespace: string;
+}
+
+/** What both of Teleport's charts take. */
+export interface TeleportChartOptions extends ClusterOptions {
+  /**
+   * The namespace, which is created if it is absent. A namespace holds one operator.
+   *
+   * @default "teleport"
+   */
+  readonly namespace?: string;
+
+  /**
+   * Overrides the chart's source. The CRDs follow it.
+   *
+   * @default - version 18.10.1 from Teleport's repository
+   */
+  readonly chart?: ChartSource;
+
+  /**
+   * More chart values, merged last.
+   *
+   * @default - the chart's own
+   */
+  readonly values?: Record<string, unknown>;
+}
 
 export const DEFAULT_NAMESPACE = "teleport";
 

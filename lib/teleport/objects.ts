@@ -1,15 +1,30 @@
 import type { Release } from "@cdktf/provider-helm/lib/release";
 import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
-import { claim } from "../cluster/claims";
-import { checkConnection } from "../cluster/connection-base";
-import { Manifests } from "../cluster/manifests";
-import { DNS_SUBDOMAIN } from "../cluster/names";
-import { singleton } from "../terraform/blocks";
-import { check } from "../terraform/checks";
-import { addDependencies } from "../terraform/dependencies";
+import { checkConnection } from "../connection/connection-base";
+import { Manifests } from "../kubernetes/manifests";
+import { DNS_SUBDOMAIN } from "../kubernetes/names";
 import { fail } from "../terraform/errors";
-import { ITeleportOperator } from "./options";
+import { addDependencies, DependencyOptions } from "../terraform/ordering";
+import { claim, singleton } from "../terraform/registry";
+import { check } from "../terraform/validation";
+import { ITeleportOperator } from "./installation";
+
+/** What every object of the operator takes. */
+export interface TeleportObjectOptions extends DependencyOptions {
+  /** The operator that carries it to Teleport. The object lands in its namespace. */
+  readonly operator: ITeleportOperator;
+
+  /** Its name in Teleport and in Kubernetes, so a DNS subdomain. */
+  readonly name: string;
+
+  /**
+   * Fields in Teleport's own spelling, merged last.
+   *
+   * @default - only the typed fields
+   */
+  readonly spec?: Record<string, unknown>;
+}
 
 const PRESET_ROLES = ["access", "auditor", "editor"];
 

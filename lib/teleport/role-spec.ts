@@ -1,8 +1,120 @@
 import { Token } from "cdktf";
-import { mergeValues } from "../cluster/values";
+import { mergeValues } from "../kubernetes/values";
 import { InputError } from "../terraform/errors";
-import { isPlainMap } from "../terraform/text";
-import { TeleportRoleConditions, TeleportRoleProps, TeleportRoleVersion } from "./role-props";
+import { isPlainMap } from "../terraform/escaping";
+import { TeleportRoleProps } from "./teleport-role";
+
+/** The version of a role's format, which decides how it names Kubernetes resources. */
+export enum TeleportRoleVersion {
+  /** No `kubernetesResources`. */
+  V5 = "V5",
+  /** Singular kinds, such as `pod`. */
+  V7 = "V7",
+  /** Plural kinds, such as `pods`, with `apiGroup`. */
+  V8 = "V8",
+}
+
+/** Kubernetes objects that a role reaches. */
+export interface TeleportKubernetesResource {
+  /** Singular in V7, plural in V8, or `*`. */
+  readonly kind: string;
+
+  /**
+   * The API group, in V8 only. Any kind outside the core group needs it, and so does `*`.
+   *
+   * @default - the core group
+   */
+  readonly apiGroup?: string;
+
+  /**
+   * A namespace or a pattern. A namespaced kind needs it.
+   *
+   * @default - objects at cluster scope
+   */
+  readonly namespace?: string;
+
+  /**
+   * A name or a pattern.
+   *
+   * @default "*"
+   */
+  readonly name?: string;
+
+  /**
+   * Kubernetes verbs.
+   *
+   * @default - Teleport's own default
+   */
+  readonly verbs?: string[];
+}
+
+/** Teleport's own resources that a role reaches. */
+export interface TeleportRule {
+  /** Such as `session` or `event`. */
+  readonly resources: string[];
+
+  /** Such as `list` or `read`. */
+  readonly verbs: string[];
+
+  /**
+   * A condition in Teleport's predicate language.
+   *
+   * @default - the rule always holds
+   */
+  readonly where?: string;
+}
+
+/** What a role allows or denies. A template such as `{{internal.logins}}` stays as written. */
+export interface TeleportRoleConditions {
+  /**
+   * SSH logins.
+   *
+   * @default - none
+   */
+  readonly logins?: string[];
+
+  /**
+   * The labels of SSH nodes: the values that match, by key.
+   *
+   * @default - none
+   */
+  readonly nodeLabels?: Record<string, string[]>;
+
+  /**
+   * Groups to act as in Kubernetes.
+   *
+   * @default - none
+   */
+  readonly kubernetesGroups?: string[];
+
+  /**
+   * Users to act as in Kubernetes.
+   *
+   * @default - none
+   */
+  readonly kubernetesUsers?: string[];
+
+  /**
+   * The labels of Kubernetes clusters: the values that match, by key.
+   *
+   * @default - none
+   */
+  readonly kubernetesLabels?: Record<string, string[]>;
+
+  /**
+   * Kubernetes objects, from V7 on.
+   *
+   * @default - Teleport's own default
+   */
+  readonly kubernetesResources?: TeleportKubernetesResource[];
+
+  /**
+   * Teleport's own resources.
+   *
+   * @default - none
+   */
+  readonly rules?: TeleportRule[];
+}
 
 /** Every kind that a V7 role knows. V8 takes the plural of any resource instead. */
 const V7_CLUSTER_KINDS = [

@@ -1,12 +1,11 @@
 import type { Release } from "@cdktf/provider-helm/lib/release";
 import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
-import { IEksConnection } from "../cluster/connection-base";
-import { DNS_SUBDOMAIN } from "../cluster/names";
-import { check, Rule } from "../terraform/checks";
-import { DEFAULT_NAMESPACE, install } from "./installation";
+import { IEksConnection } from "../connection/connection-base";
+import { DNS_SUBDOMAIN } from "../kubernetes/names";
+import { check, Rule } from "../terraform/validation";
+import { DEFAULT_NAMESPACE, install, ITeleportOperator, TeleportChartOptions } from "./installation";
 import { rolesOf } from "./objects";
-import { ITeleportOperator, TeleportChartOptions } from "./options";
 
 export interface TeleportClusterProps extends TeleportChartOptions {
   /** The Teleport cluster's name, which is also its public address. It can never change. */

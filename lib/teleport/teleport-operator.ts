@@ -1,13 +1,12 @@
 import type { Release } from "@cdktf/provider-helm/lib/release";
 import { Token } from "cdktf";
 import { Construct } from "constructs";
-import { IEksConnection } from "../cluster/connection-base";
-import { check, precondition, Rule } from "../terraform/checks";
+import { IEksConnection } from "../connection/connection-base";
 import { fail } from "../terraform/errors";
 import { hcl } from "../terraform/expression";
-import { DEFAULT_NAMESPACE, install } from "./installation";
+import { check, precondition, Rule } from "../terraform/validation";
+import { DEFAULT_NAMESPACE, install, ITeleportOperator, TeleportChartOptions } from "./installation";
 import { rolesOf } from "./objects";
-import { ITeleportOperator, TeleportChartOptions } from "./options";
 
 export interface TeleportOperatorProps extends TeleportChartOptions {
   /** The host and port of Teleport's proxy or auth service. */

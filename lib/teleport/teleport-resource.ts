@@ -1,10 +1,9 @@
 import type { Release } from "@cdktf/provider-helm/lib/release";
 import { ITerraformDependable, Token } from "cdktf";
 import { Construct } from "constructs";
-import { check, Rule } from "../terraform/checks";
 import { fail } from "../terraform/errors";
-import { addObject } from "./objects";
-import { TeleportObjectOptions } from "./options";
+import { check, Rule } from "../terraform/validation";
+import { addObject, TeleportObjectOptions } from "./objects";
 
 export interface TeleportResourceProps extends TeleportObjectOptions {
   /** Such as `TeleportProvisionToken` or `TeleportGithubConnector`. */

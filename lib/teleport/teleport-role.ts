@@ -1,11 +1,50 @@
 import type { Release } from "@cdktf/provider-helm/lib/release";
 import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
-import { check, checkMember, checkWrittenOut, Rule } from "../terraform/checks";
 import { onBehalfOf } from "../terraform/errors";
-import { addObject } from "./objects";
-import { TeleportRoleProps, TeleportRoleVersion } from "./role-props";
-import { roleSpec } from "./role-spec";
+import { check, checkMember, checkWrittenOut, Rule } from "../terraform/validation";
+import { addObject, TeleportObjectOptions } from "./objects";
+import { roleSpec, TeleportRoleConditions, TeleportRoleVersion } from "./role-spec";
+
+/** A role's session options. Set others through `spec`. */
+export interface TeleportRoleOptions {
+  /**
+   * How long a user's certificate lasts, such as `8h`.
+   *
+   * @default - Teleport's own default
+   */
+  readonly maxSessionTtl?: string;
+}
+
+export interface TeleportRoleProps extends TeleportObjectOptions {
+  /**
+   * What the role allows.
+   *
+   * @default - nothing
+   */
+  readonly allow?: TeleportRoleConditions;
+
+  /**
+   * What it denies, which wins over any role's `allow`.
+   *
+   * @default - nothing
+   */
+  readonly deny?: TeleportRoleConditions;
+
+  /**
+   * Session options.
+   *
+   * @default - Teleport's own defaults
+   */
+  readonly options?: TeleportRoleOptions;
+
+  /**
+   * The version of the role's format. To change it, give the role a new name too.
+   *
+   * @default TeleportRoleVersion.V8
+   */
+  readonly version?: TeleportRoleVersion;
+}
 
 const TYPES: Record<TeleportRoleVersion, { kind: string; version: string }> = {
   V5: { kind: "TeleportRole", version: "v5" },

@@ -1,9 +1,9 @@
 import { Construct } from "constructs";
-import { mergeValues } from "../cluster/values";
-import { checkWrittenOut } from "../terraform/checks";
+import { mergeValues } from "../kubernetes/values";
 import { fail } from "../terraform/errors";
-import { isPlainMap } from "../terraform/text";
-import { TeleportObjectOptions } from "./options";
+import { isPlainMap } from "../terraform/escaping";
+import { checkWrittenOut } from "../terraform/validation";
+import { TeleportObjectOptions } from "./objects";
 import { TeleportResource } from "./teleport-resource";
 
 export interface TeleportUserProps extends TeleportObjectOptions {

@@ -1,6 +1,6 @@
-import { TerraformElement, TerraformStack } from "cdktf";
-import { Construct, IConstruct } from "constructs";
-import { verbatim } from "./text";
+import { TerraformElement } from "cdktf";
+import { Construct } from "constructs";
+import { verbatim } from "./escaping";
 
 /** A top-level block that CDKTF has no class for. */
 export class Block extends TerraformElement {
@@ -27,22 +27,4 @@ export function warnUnless(scope: Construct, id: string, condition: string, mess
 /** Makes Terraform forget the resource that had this path, if the state has it, without destroying it. */
 export function forget(scope: Construct, id: string, resourceType: string): void {
   new Block(scope, id, (name) => ({ removed: [{ from: `${resourceType}.${name}`, lifecycle: { destroy: false } }] }));
-}
-
-/** The child of `scope` with this id, made on first use. */
-export function singleton<T extends IConstruct>(
-  scope: Construct,
-  id: string,
-  make: (scope: Construct, id: string) => T,
-): T {
-  return (scope.node.tryFindChild(id) as T | undefined) ?? make(scope, id);
-}
-
-/** Like `singleton`, for the whole stack. */
-export function stackSingleton<T extends IConstruct>(
-  scope: IConstruct,
-  id: string,
-  make: (scope: Construct, id: string) => T,
-): T {
-  return singleton(TerraformStack.of(scope), id, make);
 }

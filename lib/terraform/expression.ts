@@ -1,6 +1,6 @@
 import { IResolvable, IResolveContext, Lazy, TerraformLocal, Token, Tokenization } from "cdktf";
 import { Construct } from "constructs";
-import { splitAtTokens, verbatim } from "./text";
+import { splitAtTokens, verbatim } from "./escaping";
 
 /**
  * A Terraform expression, as a token: hcl`coalesce(${name}, ${fallback})`.
@@ -33,15 +33,6 @@ export function revealed(value: unknown): string {
 /** Terraform's `replace` with a pattern, which it takes between slashes. */
 export function replaced(value: string, pattern: RegExp, replacement: string): string {
   return hcl`replace(${value}, ${`/${re2(pattern)}/`}, ${replacement})`;
-}
-
-/**
- * The `fqn` of a construct that is ready once several resources are.
- *
- * @param attributes one attribute of each resource, such as its `id`
- */
-export function readyAfter(scope: Construct, attributes: () => string[]): string {
-  return new TerraformLocal(scope, "Ready", Lazy.anyValue({ produce: attributes })).fqn;
 }
 
 class Expression implements IResolvable {

@@ -1,2 +1,1 @@
-export { type DependencyOptions } from "./options";
-export { RemoteRunCheck, type RemoteRunCheckProps } from "./remote-run-check";
+export { type DependencyOptions } from "./ordering";

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ISynthesisSession, TerraformStack } from "cdktf";
 import { Construct } from "constructs";
-import { stackSingleton } from "./blocks";
+import { stackSingleton } from "./registry";
 
 /** Declares the oldest Terraform and OpenTofu that can run the stack. */
 export function requireVersion(scope: Construct, needsEphemeral: boolean): void {

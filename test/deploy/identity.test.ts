@@ -3,7 +3,7 @@ import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import { TerraformOutput, TerraformStack } from "cdktf";
 import { parse } from "yaml";
 import { AwsIamRole, AwsIamRoleController, EksConnection, IdentityMethod, ServiceAccountRole } from "../../lib";
-import { releaseNameFor } from "../../lib/cluster/release-names";
+import { releaseNameFor } from "../../lib/kubernetes/release-names";
 import { ACCOUNT_ID, eventually, Json, REGION, upstreamPath, useSandbox, Workspace } from "../sandbox";
 import { expectSettled } from "./auth/support";
 import { deployerPolicyOf, expectPolicyCovers } from "./deployer-policy";

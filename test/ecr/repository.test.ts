@@ -1,7 +1,7 @@
 import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import { TerraformStack, TerraformVariable } from "cdktf";
 import { EcrRepository, EcrLifecycleRule } from "../../lib/ecr";
-import { lifecyclePolicy } from "../../lib/ecr/lifecycle-policy";
+import { lifecyclePolicy } from "../../lib/ecr/lifecycle-rule";
 import { addressesOf, resourcesOf, synthesize, testStack } from "../assertions";
 
 const KEY = "arn:aws:kms:us-east-1:111122223333:key/1234abcd";

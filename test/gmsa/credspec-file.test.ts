@@ -1,8 +1,8 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { credentialArnIn, credspecFor } from "../../lib/gmsa/credspec";
-import { readCredspec } from "../../lib/gmsa/credspec-file";
+import { credentialArnIn, credspecFor } from "../../lib/gmsa/credential-spec/credspec";
+import { readCredspec } from "../../lib/gmsa/credential-spec/credspec-file";
 import { DOMAIN } from "./fixtures";
 
 const SPEC = credspecFor("Büro01", DOMAIN);

@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { HelmfilePlan, PlannedRelease, PlanOptions, planReleases } from "../../lib/helmfile/plan";
+import { HelmfilePlan, PlannedRelease, PlanOptions, planReleases } from "../../lib/helmfile/plan/plan";
 
 export type Files = Record<string, string | Buffer>;
 export type Options = Partial<PlanOptions> & { readonly process?: Record<string, string> };

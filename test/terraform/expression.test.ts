@@ -1,6 +1,6 @@
 import { TerraformOutput, TerraformStack, TerraformVariable } from "cdktf";
 import { hcl } from "../../lib/terraform/expression";
-import { verbatim } from "../../lib/terraform/text";
+import { verbatim } from "../../lib/terraform/escaping";
 import { synthesize, testStack } from "../assertions";
 
 // test/deploy/cluster/text.test.ts has real Terraform read these back.

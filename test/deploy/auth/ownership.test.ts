@@ -1,5 +1,5 @@
 import { EksAuthMap, NodeType } from "../../../lib/auth";
-import { EksConnection } from "../../../lib/cluster";
+import { EksConnection } from "../../../lib/connection";
 import {
   moduleOutput,
   NODE_GROUPS,

@@ -1,7 +1,7 @@
 import { HelmProvider } from "@cdktf/provider-helm/lib/provider";
 import { TerraformStack } from "cdktf";
 import { EksAuthMap } from "../../../lib/auth";
-import { EksConnection } from "../../../lib/cluster";
+import { EksConnection } from "../../../lib/connection";
 import { nodeEntry, person, personEntry } from "../../auth/fixtures";
 import { useSandbox } from "../../sandbox";
 import { ApiProxy } from "./api-proxy";

@@ -1,7 +1,7 @@
 import { TerraformOutput } from "cdktf";
 import { Construct } from "constructs";
-import { mergeEntries } from "../../../lib/auth/entry-list";
-import { readModuleYaml } from "../../../lib/auth/module-yaml";
+import { mergeEntries } from "../../../lib/auth/config-map/entry-list";
+import { readModuleYaml } from "../../../lib/auth/config-map/module-yaml";
 import { hcl, local } from "../../../lib/terraform/expression";
 
 /** Outputs what Terraform reads from module YAML. With no provider, one apply can try a hundred inputs. */

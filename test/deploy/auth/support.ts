@@ -1,7 +1,7 @@
 import { TerraformStack } from "cdktf";
 import { parse, stringify } from "yaml";
 import { EksAuthMap, EksAuthMapProps } from "../../../lib/auth";
-import { EksConnection } from "../../../lib/cluster";
+import { EksConnection } from "../../../lib/connection";
 import { Cluster, Json, KubernetesClient, Sandbox, Workspace } from "../../sandbox";
 
 export type AuthProps = Omit<EksAuthMapProps, "cluster">;

@@ -1,5 +1,5 @@
 import { EksConnection, GmsaCredentialSpec, GmsaWebhook } from "../../../lib";
-import { credspecFor } from "../../../lib/gmsa/credspec";
+import { credspecFor } from "../../../lib/gmsa/credential-spec/credspec";
 import { DOMAIN } from "../../gmsa/fixtures";
 import { StackDefinition, useSandbox, Workspace } from "../../sandbox";
 import { createServiceAccount, credspecGivenTo } from "./pods";

@@ -1,5 +1,5 @@
 import { EksConnection, FailurePolicy, GmsaCredentialSpec, GmsaWebhook, GmsaWebhookProps } from "../../../lib";
-import { credspecFor } from "../../../lib/gmsa/credspec";
+import { credspecFor } from "../../../lib/gmsa/credential-spec/credspec";
 import { DOMAIN } from "../../gmsa/fixtures";
 import { eventually, Json, StackDefinition, useSandbox, Workspace } from "../../sandbox";
 import { knownAtPlan, unknownUntilApply } from "../tokens";

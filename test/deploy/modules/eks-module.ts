@@ -1,7 +1,7 @@
 import * as path from "node:path";
 import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import { TerraformAsset, TerraformHclModule, TerraformStack } from "cdktf";
-import { EksConnection, EksConnectionOptions } from "../../../lib/cluster";
+import { EksConnection, EksConnectionOptions } from "../../../lib/connection";
 import { REGION } from "../../sandbox";
 
 /** A cluster made by the stand-in module, and the connection that the manual shows for it. */

@@ -1,0 +1,153 @@
+import { EksAccessEntry } from "@cdktf/provider-aws/lib/eks-access-entry";
+import { EksAccessPolicyAssociation } from "@cdktf/provider-aws/lib/eks-access-policy-association";
+import { ITerraformDependable, Token } from "cdktf";
+import { Construct } from "constructs";
+import { IEksConnection } from "../../connection/connection-base";
+import { AwsEnvironment } from "../../iam/environment";
+import { Block } from "../../terraform/blocks";
+import { fail } from "../../terraform/errors";
+import { verbatim } from "../../terraform/escaping";
+import { hcl, revealed } from "../../terraform/expression";
+import { singleton } from "../../terraform/registry";
+import { check, precondition, Rule } from "../../terraform/validation";
+import { AccessPolicy } from "../mappings";
+import { ARN_RULES, Principal } from "../principal";
+import { ENTRY_TYPES, MASTERS, screenings } from "./refusals";
+
+const POLICY: Rule = {
+  pattern: /^(arn:aws[a-z-]*:eks::aws:cluster-access-policy\/)?\w+$/,
+  problem: 'is not an EKS access policy. Use a name such as "AmazonEKSViewPolicy", or its ARN, written out.',
+};
+
+const NAMESPACE: Rule = {
+  pattern: /^[a-z0-9*-]{1,63}$/,
+  problem: 'is not a namespace. Use its name, or a pattern such as "team-*".',
+};
+
+export interface AccessEntryProps {
+  readonly cluster: IEksConnection;
+  /** The construct that errors name. */
+  readonly map: Construct;
+  readonly first: Principal;
+  readonly dependsOn: ITerraformDependable[];
+}
+
+/** One principal's access entry and policy associations. Each mapping of the principal adds to them. */
+export class AccessEntry extends Construct {
+  public readonly entry: EksAccessEntry;
+  public readonly associations: EksAccessPolicyAssociation[] = [];
+
+  private readonly groupLists: string[][] = [];
+  /** For each policy's name, the scope that each mapping gives it. */
+  private readonly scopes = new Map<string, (string[] | undefined)[]>();
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: AccessEntryProps,
+  ) {
+    super(scope, id);
+    const { cluster, first, dependsOn } = props;
+    this.entry = new EksAccessEntry(this, "Resource", {
+      provider: cluster.awsProvider,
+      dependsOn,
+      clusterName: cluster.clusterName,
+      principalArn: verbatim(first.arn),
+      type: typeOf(first),
+    });
+    check(props.map, `${first.source}.arn`, first.arn, ARN_RULES[first.list], this.entry);
+  }
+
+  public add(principal: Principal): void {
+    this.checkAgreement(principal);
+    this.screen(principal);
+    if (principal.adoptExisting) this.adopt();
+    if (principal.nodeType) return;
+
+    if (principal.username !== undefined) this.entry.userName = verbatim(principal.username);
+    this.groupLists.push(principal.groups.filter((group) => group !== MASTERS));
+    // Set even when empty: without it, the provider would leave the last group in place.
+    this.entry.kubernetesGroups = union(this.groupLists);
+    if (principal.groups.includes(MASTERS)) this.associate(principal.source, { policy: "AmazonEKSClusterAdminPolicy" });
+    principal.accessPolicies?.forEach((policy, index) =>
+      this.associate(`${principal.source}.accessPolicies[${index}]`, policy),
+    );
+  }
+
+  private checkAgreement(principal: Principal): void {
+    const { map, first } = this.props;
+    const both = `${first.source} and ${principal.source}`;
+    if (principal.arn !== first.arn) {
+      fail(
+        map,
+        `${both} name one access entry but have the ARNs "${first.arn}" and "${principal.arn}". Spell one principal's ARN one way, and give each principal its own key.`,
+      );
+    }
+    if (typeOf(principal) !== typeOf(first)) {
+      fail(
+        map,
+        `${both} make "${first.arn}" both ${typeOf(first)} and ${typeOf(principal)}, but an access entry has one type. Use a role for each.`,
+      );
+    }
+  }
+
+  private screen(principal: Principal): void {
+    for (const { prop, value, refusals } of screenings(principal)) {
+      for (const { pattern, problem } of refusals) {
+        if (Token.isUnresolved(value)) {
+          const message = `${prop} ${hcl`jsonencode(${revealed(value)})`} ${problem}`;
+          precondition(this.props.map, this.entry, hcl`!can(regex(${pattern}, ${value}))`, message);
+        } else if (pattern.test(value)) {
+          fail(this.props.map, `${prop} "${value}" ${problem}`);
+        }
+      }
+    }
+  }
+
+  private adopt(): void {
+    const { cluster, first } = this.props;
+    const to = `${this.entry.terraformResourceType}.${this.entry.friendlyUniqueId}`;
+    const block = { to, id: verbatim(`${cluster.clusterName}:${first.arn}`), provider: cluster.awsProvider?.fqn };
+    singleton(this, "Import", (scope, id) => new Block(scope, id, () => ({ import: [block] })));
+  }
+
+  private associate(source: string, { policy, namespaces }: AccessPolicy): void {
+    const { cluster, map } = this.props;
+    if (Token.isUnresolved(policy))
+      fail(map, `${source}.policy is a token, but it names a resource. Write the policy's name out.`);
+    const name = check(map, `${source}.policy`, policy, POLICY).replace(/.*\//, "");
+    if (namespaces?.length === 0)
+      fail(map, `${source}.namespaces is empty. Name a namespace, or leave it out for the whole cluster.`);
+    if (!Token.isUnresolved(namespaces))
+      namespaces?.forEach((namespace, index) => check(map, `${source}.namespaces[${index}]`, namespace, NAMESPACE));
+
+    const scopes = [...(this.scopes.get(name) ?? []), namespaces];
+    this.scopes.set(name, scopes);
+    const accessScope = scopes.every((list) => list !== undefined)
+      ? { type: "namespace", namespaces: union(scopes) }
+      : { type: "cluster" };
+    const association = singleton(this, name, (scope, id) => {
+      const made = new EksAccessPolicyAssociation(scope, id, {
+        provider: cluster.awsProvider,
+        clusterName: this.entry.clusterName,
+        principalArn: this.entry.principalArn,
+        policyArn: `arn:${AwsEnvironment.of(this, cluster.awsProvider).partition}:eks::aws:cluster-access-policy/${name}`,
+        accessScope,
+      });
+      this.associations.push(made);
+      return made;
+    });
+    association.putAccessScope(accessScope);
+    if (accessScope.type === "cluster") association.accessScope.resetNamespaces();
+  }
+}
+
+function typeOf({ nodeType }: Principal): string {
+  return nodeType ? ENTRY_TYPES[nodeType] : "STANDARD";
+}
+
+function union(lists: string[][]): string[] {
+  return lists.some(Token.isUnresolved)
+    ? Token.asList(hcl`distinct(flatten(${lists}))`)
+    : verbatim([...new Set(lists.flat())].sort());
+}

@@ -1,0 +1,90 @@
+import type { AwsProvider } from "@cdktf/provider-aws/lib/provider";
+import type { HelmProvider } from "@cdktf/provider-helm/lib/provider";
+import type { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
+import type { Resource } from "@cdktf/provider-null/lib/resource";
+import { ITerraformDependable, TerraformStack } from "cdktf";
+import { Construct, IConstruct } from "constructs";
+import { AwsOptions } from "../iam/environment";
+import { fail } from "../terraform/errors";
+import { addDependencies, DependencyOptions, marker } from "../terraform/ordering";
+
+/** The way into one cluster. Depending on it means that the cluster is up and its access is granted. */
+export interface IEksConnection extends IConstruct, ITerraformDependable {
+  /** The cluster's name in EKS. */
+  readonly clusterName: string;
+
+  /** False only for a connection made by `fromProviders` without a name, which cannot call the EKS API. */
+  readonly hasClusterName: boolean;
+
+  /** Pass it as the `provider` of your own Kubernetes resources. */
+  readonly kubernetesProvider: KubernetesProvider;
+
+  /** Pass it as the `provider` of your own Helm releases. */
+  readonly helmProvider: HelmProvider;
+
+  /** The provider of the cluster's AWS resources, unless that is the stack's default one. */
+  readonly awsProvider?: AwsProvider;
+
+  /** The first gate: the cluster exists, and the connection's `dependsOn` is met. Access is granted behind it. */
+  readonly reachable: Resource;
+
+  /** The second gate: access is granted too, so nodes can join. All else in the cluster waits for it. */
+  readonly ready: Resource;
+
+  /** Holds the second gate until something that grants access to the cluster is in place. */
+  addAccessDependency(grant: ITerraformDependable): void;
+}
+
+/** What every construct that lives in a cluster takes. */
+export interface ClusterOptions extends DependencyOptions {
+  /** The cluster to deploy to. The connection must be in the same stack. */
+  readonly cluster: IEksConnection;
+}
+
+/** The gates, which every kind of connection has. */
+export abstract class EksConnectionBase extends Construct implements IEksConnection {
+  public abstract readonly clusterName: string;
+  public abstract readonly kubernetesProvider: KubernetesProvider;
+  public abstract readonly helmProvider: HelmProvider;
+  public readonly awsProvider?: AwsProvider;
+  public readonly reachable: Resource;
+  public readonly ready: Resource;
+
+  protected constructor(scope: Construct, id: string, options: AwsOptions) {
+    super(scope, id);
+    this.awsProvider = options.awsProvider;
+    // A data source behind a resource is deferred only when that resource changes. Behind the user's
+    // own dependencies, it would be deferred by any change to them.
+    this.reachable = marker(this, "Reachable", { dependsOn: options.dependsOn });
+    this.ready = marker(this, "Ready", { triggers: { reachable: this.reachable.id } });
+  }
+
+  public get hasClusterName(): boolean {
+    return true;
+  }
+
+  public get fqn(): string {
+    return this.ready.fqn;
+  }
+
+  public addAccessDependency(grant: ITerraformDependable): void {
+    addDependencies(this.ready, [grant]);
+  }
+}
+
+/** Refuses a connection that `scope` cannot use. Providers do not cross stacks. */
+export function checkConnection(scope: IConstruct, cluster: IEksConnection): IEksConnection {
+  if (!cluster?.node) fail(scope, "cluster is missing. Pass an EksConnection.");
+  if (TerraformStack.of(cluster) !== TerraformStack.of(scope)) {
+    fail(
+      scope,
+      `cluster "${cluster.node.path}" belongs to another stack, whose providers this one cannot use. Make an EksConnection in this stack.`,
+    );
+  }
+  return cluster;
+}
+
+/** The `dependsOn` of a resource in the cluster: the checked connection, then the user's own. */
+export function clusterDependencies(scope: IConstruct, options: ClusterOptions): ITerraformDependable[] {
+  return [checkConnection(scope, options.cluster), ...(options.dependsOn ?? [])];
+}

@@ -1,0 +1,137 @@
+import type { HelmProvider } from "@cdktf/provider-helm/lib/provider";
+import type { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
+import { Construct } from "constructs";
+import { AwsOptions } from "../iam/environment";
+import { fail } from "../terraform/errors";
+import { requireVersion } from "../terraform/required-version";
+import { check, Rule } from "../terraform/validation";
+import { EksConnectionBase, IEksConnection } from "./connection-base";
+import { describeCluster } from "./describe-cluster";
+import { kubeconfigAddress, KubeconfigConnectionProps } from "./kubeconfig";
+import { ApiServer, ClusterAddress, EksConnectionOptions, makeProviders } from "./providers";
+import { remoteStateAddress, RemoteStateConnectionProps } from "./remote-state";
+
+export interface EksConnectionProps extends EksConnectionOptions {
+  /** The cluster's name in EKS. */
+  readonly clusterName: string;
+
+  /**
+   * The API server's URL. Give it, with `certificateAuthorityData`, when this stack creates the cluster.
+   *
+   * @default - looked up in EKS during the plan
+   */
+  readonly endpoint?: string;
+
+  /**
+   * The cluster's CA certificate in base64, as EKS reports it.
+   *
+   * @default - looked up in EKS during the plan
+   */
+  readonly certificateAuthorityData?: string;
+}
+
+export interface ProvidersConnectionProps extends AwsOptions {
+  /** A provider that is already set up for the cluster. */
+  readonly kubernetesProvider: KubernetesProvider;
+
+  /** A provider that is set up for the same cluster. */
+  readonly helmProvider: HelmProvider;
+
+  /**
+   * The cluster's name in EKS.
+   *
+   * @default - constructs that call the EKS API refuse this connection
+   */
+  readonly clusterName?: string;
+}
+
+const CLUSTER_NAME: Rule = {
+  pattern: /^[0-9A-Za-z][\w-]{0,99}$/,
+  problem:
+    "is not an EKS cluster's name. Use the name alone, not its ARN: up to 100 letters, digits, hyphens and underscores.",
+};
+
+/** Kubernetes and Helm providers that sign in to an EKS cluster as the AWS provider's identity, with no other program. */
+export class EksConnection extends EksConnectionBase {
+  /** Uses providers that you set up yourself. */
+  public static fromProviders(scope: Construct, id: string, props: ProvidersConnectionProps): IEksConnection {
+    return new ProvidersConnection(scope, id, props);
+  }
+
+  /** Connects to a cluster that another workspace made, through that workspace's outputs. */
+  public static fromRemoteState(scope: Construct, id: string, props: RemoteStateConnectionProps): IEksConnection {
+    return new DerivedConnection(scope, id, props, (connection) => remoteStateAddress(connection, props));
+  }
+
+  /** Connects to the cluster that a kubeconfig names. The identity is the AWS provider's, whatever the kubeconfig says. */
+  public static fromKubeconfig(scope: Construct, id: string, props: KubeconfigConnectionProps): IEksConnection {
+    return new DerivedConnection(scope, id, props, (connection) => kubeconfigAddress(connection, props));
+  }
+
+  public readonly clusterName: string;
+  public readonly kubernetesProvider: KubernetesProvider;
+  public readonly helmProvider: HelmProvider;
+
+  constructor(scope: Construct, id: string, props: EksConnectionProps) {
+    super(scope, id, props);
+    this.clusterName = check(this, "clusterName", props.clusterName, CLUSTER_NAME, this.reachable);
+    [this.kubernetesProvider, this.helmProvider] = makeProviders(this, apiServerOf(this, props), props);
+  }
+}
+
+function apiServerOf(connection: EksConnection, { endpoint, certificateAuthorityData }: EksConnectionProps): ApiServer {
+  if (endpoint !== undefined && certificateAuthorityData !== undefined) return { endpoint, certificateAuthorityData };
+  if (endpoint !== undefined || certificateAuthorityData !== undefined) {
+    const missing = endpoint === undefined ? "endpoint" : "certificateAuthorityData";
+    fail(
+      connection,
+      `${missing} is missing. Give both endpoint and certificateAuthorityData, or neither to look them up in EKS.`,
+    );
+  }
+  // No depends_on here: while the host is unknown, the Helm provider drops every release from the state.
+  const description = describeCluster(connection, []);
+  return { endpoint: description.endpoint, certificateAuthorityData: description.certificateAuthority.get(0).data };
+}
+
+/** A connection that reads the cluster's address out of something else. */
+class DerivedConnection extends EksConnectionBase {
+  public readonly clusterName: string;
+  public readonly kubernetesProvider: KubernetesProvider;
+  public readonly helmProvider: HelmProvider;
+
+  constructor(
+    scope: Construct,
+    id: string,
+    options: EksConnectionOptions,
+    read: (connection: EksConnectionBase) => ClusterAddress,
+  ) {
+    super(scope, id, options);
+    const address = read(this);
+    this.clusterName = check(this, "clusterName", address.clusterName, CLUSTER_NAME);
+    [this.kubernetesProvider, this.helmProvider] = makeProviders(this, address, options);
+  }
+}
+
+class ProvidersConnection extends EksConnectionBase {
+  public readonly kubernetesProvider: KubernetesProvider;
+  public readonly helmProvider: HelmProvider;
+  private readonly name?: string;
+
+  constructor(scope: Construct, id: string, props: ProvidersConnectionProps) {
+    super(scope, id, props);
+    this.kubernetesProvider = props.kubernetesProvider;
+    this.helmProvider = props.helmProvider;
+    if (props.clusterName !== undefined) this.name = check(this, "clusterName", props.clusterName, CLUSTER_NAME);
+    requireVersion(this, false);
+  }
+
+  public get hasClusterName(): boolean {
+    return this.name !== undefined;
+  }
+
+  public get clusterName(): string {
+    return (
+      this.name ?? fail(this, "a construct needs the cluster's name to call EKS. Pass clusterName to fromProviders.")
+    );
+  }
+}

@@ -1,0 +1,5 @@
+export { type ClusterOptions, EksConnectionBase, type IEksConnection } from "./connection-base";
+export { EksConnection, type EksConnectionProps, type ProvidersConnectionProps } from "./eks-connection";
+export { type KubeconfigConnectionProps } from "./kubeconfig";
+export { type EksConnectionOptions } from "./providers";
+export { type RemoteStateConnectionProps } from "./remote-state";

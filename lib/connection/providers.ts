@@ -1,0 +1,96 @@
+import { DataAwsEksClusterAuth } from "@cdktf/provider-aws/lib/data-aws-eks-cluster-auth";
+import { HelmProvider } from "@cdktf/provider-helm/lib/provider";
+import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
+import { dependable, ref, TerraformStack, Token } from "cdktf";
+import { AwsOptions } from "../iam/environment";
+import { Block } from "../terraform/blocks";
+import { verbatim } from "../terraform/escaping";
+import { hcl } from "../terraform/expression";
+import { requireVersion } from "../terraform/required-version";
+import { check, Rule } from "../terraform/validation";
+import { EksConnectionBase } from "./connection-base";
+
+/** How a connection sets up its providers. */
+export interface EksConnectionOptions extends AwsOptions {
+  /**
+   * Makes the Kubernetes and Helm providers the stack's default ones.
+   *
+   * Do not combine it with `dependsOn` on a module that uses the default Kubernetes provider: that is a cycle.
+   *
+   * @default false - the providers are aliased
+   */
+  readonly defaultProviders?: boolean;
+
+  /**
+   * An HTTP or SOCKS5 proxy to reach the API server through.
+   *
+   * @default - a direct connection
+   */
+  readonly proxyUrl?: string;
+
+  /**
+   * Keeps the sign-in token out of the plan and the state. It needs Terraform 1.10 or OpenTofu 1.11.
+   *
+   * With `false` the token is stored, and a saved plan must be applied within 15 minutes.
+   *
+   * @default true
+   */
+  readonly ephemeralToken?: boolean;
+}
+
+export interface ApiServer {
+  readonly endpoint: string;
+  readonly certificateAuthorityData: string;
+}
+
+export interface ClusterAddress extends ApiServer {
+  readonly clusterName: string;
+}
+
+const ENDPOINT: Rule = {
+  pattern: /^https:\/\/\S+$/,
+  problem: `is not an API server's URL. Use the cluster's endpoint, which starts with "https://".`,
+};
+
+const BASE64: Rule = {
+  pattern: /^[A-Za-z0-9+/\r\n]+=*\s*$/,
+  problem: "is not base64. Pass the certificate as EKS reports it, without decoding it.",
+};
+
+/** Makes a connection's two providers, and ties its first gate to the API server. */
+export function makeProviders(
+  connection: EksConnectionBase,
+  server: ApiServer,
+  options: EksConnectionOptions,
+): [KubernetesProvider, HelmProvider] {
+  const host = verbatim(check(connection, "endpoint", server.endpoint, ENDPOINT));
+  check(connection, "certificateAuthorityData", server.certificateAuthorityData, BASE64);
+  connection.reachable.triggers = { endpoint: host };
+
+  const ephemeral = options.ephemeralToken ?? true;
+  requireVersion(connection, ephemeral);
+  const config = {
+    host,
+    clusterCaCertificate: hcl`base64decode(${server.certificateAuthorityData})`,
+    token: clusterToken(connection, ephemeral),
+    proxyUrl: verbatim(options.proxyUrl),
+  };
+  const alias = options.defaultProviders
+    ? undefined
+    : `eks_${TerraformStack.of(connection).getLogicalId(connection.node)}`;
+  return [
+    new KubernetesProvider(connection, "Kubernetes", { alias, ...config }),
+    new HelmProvider(connection, "Helm", { alias, kubernetes: config }),
+  ];
+}
+
+/** A sign-in token for the cluster. It lasts 15 minutes, so it is minted only once the cluster is reachable. */
+function clusterToken(connection: EksConnectionBase, ephemeral: boolean): string {
+  const { clusterName: name, awsProvider: provider, reachable } = connection;
+  if (!ephemeral) {
+    return new DataAwsEksClusterAuth(connection, "Token", { name, provider, dependsOn: [reachable] }).token;
+  }
+  const config = { name, provider: provider?.fqn, depends_on: [dependable(reachable)] };
+  const block = new Block(connection, "Token", (id) => ({ ephemeral: { aws_eks_cluster_auth: { [id]: config } } }));
+  return Token.asString(ref(`ephemeral.aws_eks_cluster_auth.${block.friendlyUniqueId}.token`));
+}

@@ -1,0 +1,235 @@
+import type { IamRolePolicy } from "@cdktf/provider-aws/lib/iam-role-policy";
+import type { Release } from "@cdktf/provider-helm/lib/release";
+import { ClusterRoleV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-v1";
+import { RoleBindingV1 } from "@cdktf/provider-kubernetes/lib/role-binding-v1";
+import { ITerraformDependable, TerraformResource, Token } from "cdktf";
+import { Construct } from "constructs";
+import { AwsOptions } from "../../iam/environment";
+import { grantToRole } from "../../iam/inline-policy";
+import { Statement } from "../../iam/policy-document";
+import { Manifests } from "../../kubernetes/manifests";
+import { DNS_LABEL, DNS_SUBDOMAIN } from "../../kubernetes/names";
+import { releaseNameFor } from "../../kubernetes/release-names";
+import { fail, onBehalfOf } from "../../terraform/errors";
+import { hcl } from "../../terraform/expression";
+import { projectPath } from "../../terraform/files";
+import { grantId } from "../../terraform/grant-id";
+import { DependencyOptions, readyAfter } from "../../terraform/ordering";
+import { singleton } from "../../terraform/registry";
+import { check } from "../../terraform/validation";
+import { API_GROUP, KIND, PLURAL, RBAC_GROUP, RELEASE_NAMESPACE } from "../names";
+import { IGmsaWebhook } from "../webhook/webhook";
+import {
+  ACCOUNT_NAME,
+  ActiveDirectoryDomain,
+  CREDENTIAL_ARN,
+  credentialArnIn,
+  Credspec,
+  credspecFor,
+  DOMAIN_NAME,
+  domainless,
+  GUID,
+  NETBIOS_NAME,
+  SID,
+} from "./credspec";
+import { readCredspec } from "./credspec-file";
+
+/** Give either `file`, or `accountName` and `domain`. */
+export interface GmsaCredentialSpecProps extends AwsOptions {
+  /** The webhook that serves the spec. */
+  readonly webhook: IGmsaWebhook;
+
+  /** The name by which pods ask for it. */
+  readonly name: string;
+
+  /**
+   * The JSON file that `New-CredentialSpec` saved, absolute or relative to cdktf.json. It is read at synth.
+   *
+   * @default - the spec is built from `accountName` and `domain`
+   */
+  readonly file?: string;
+
+  /**
+   * The gMSA's name, with or without its closing `$`.
+   *
+   * @default - taken from `file`
+   */
+  readonly accountName?: string;
+
+  /**
+   * The gMSA's domain.
+   *
+   * @default - taken from `file`
+   */
+  readonly domain?: ActiveDirectoryDomain;
+
+  /**
+   * The Secrets Manager secret or SSM parameter with the login that fetches the gMSA's password.
+   * With it, the nodes need not join the domain.
+   *
+   * @default - the one that `file` names; otherwise the nodes must be in the domain
+   */
+  readonly credentialArn?: string;
+
+  /**
+   * Takes over a credential spec of this name that something else made.
+   *
+   * @default false - such a spec fails the apply
+   */
+  readonly adoptExisting?: boolean;
+}
+
+/** The service account whose pods may use a credential spec. */
+export interface GmsaUser extends DependencyOptions {
+  /** Its namespace, which must exist. */
+  readonly namespace: string;
+
+  /** Its name. It need not exist yet. */
+  readonly serviceAccount: string;
+}
+
+/** What goes under `securityContext.windowsOptions`, on a pod or a container. */
+export interface GmsaWindowsOptions {
+  /** The credential spec's name. The webhook adds its contents. */
+  readonly gmsaCredentialSpecName: string;
+}
+
+/** One group Managed Service Account, as Windows pods ask for it. Depending on it includes its grants. */
+export class GmsaCredentialSpec extends Construct implements ITerraformDependable {
+  /** The name by which pods ask for it. */
+  public readonly name: string;
+
+  /** Put this under a pod's `securityContext`. */
+  public readonly windowsOptions: GmsaWindowsOptions;
+
+  /** The underlying resource, for overrides. */
+  public readonly release: Release;
+
+  public readonly fqn: string;
+
+  private readonly credentialArn?: string;
+  private readonly grants: (RoleBindingV1 | IamRolePolicy)[] = [];
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: GmsaCredentialSpecProps,
+  ) {
+    super(scope, id);
+    const { webhook, name, credentialArn } = props;
+    if (!webhook?.cluster) fail(this, "webhook is missing. Pass a GmsaWebhook.");
+    this.checkProps();
+    this.name = name;
+    this.windowsOptions = { gmsaCredentialSpecName: name };
+
+    const given = this.givenCredspec();
+    const credspec = credentialArn === undefined ? given : domainless(given, credentialArn);
+    this.credentialArn = credentialArn ?? credentialArnIn(given);
+    this.release = new Manifests(this, "Default", {
+      cluster: webhook.cluster,
+      dependsOn: [webhook, ...(props.dependsOn ?? [])],
+      name: releaseNameFor("gmsa-spec", name),
+      namespace: RELEASE_NAMESPACE,
+      manifests: [{ apiVersion: `${API_GROUP}/v1`, kind: KIND, metadata: { name }, credspec }],
+      adoptExisting: props.adoptExisting,
+    }).release;
+    this.checkProps(this.release);
+    this.fqn = readyAfter(this, () => [this.release, ...this.grants].map((resource) => resource.id));
+  }
+
+  /**
+   * Lets the pods of one service account use this spec.
+   *
+   * @param id names the grant's resource, so keep it fixed
+   */
+  public grantUse(id: string, user: GmsaUser): RoleBindingV1 {
+    const provider = this.props.webhook.cluster.kubernetesProvider;
+    const namespace = check(this, "namespace", user.namespace, DNS_LABEL);
+    const serviceAccount = check(this, "serviceAccount", user.serviceAccount, DNS_SUBDOMAIN);
+    const roleName = `gmsa:${this.name}:use`;
+    const makeRole = (scope: Construct, roleId: string): ClusterRoleV1 =>
+      new ClusterRoleV1(scope, roleId, {
+        provider,
+        dependsOn: [this.release],
+        metadata: { name: roleName },
+        rule: [{ apiGroups: [API_GROUP], resources: [PLURAL], resourceNames: [this.name], verbs: ["use"] }],
+      });
+
+    const binding = new RoleBindingV1(this, grantId(this, "Use", id), {
+      provider,
+      dependsOn: [singleton(this, "UserRole", makeRole), ...(user.dependsOn ?? [])],
+      metadata: { name: `${roleName}:${id}`, namespace },
+      roleRef: { apiGroup: RBAC_GROUP, kind: "ClusterRole", name: roleName },
+      subject: [{ kind: "ServiceAccount", name: serviceAccount, namespace }],
+    });
+    this.grants.push(binding);
+    return binding;
+  }
+
+  /**
+   * Lets the Windows nodes' role read the login at `credentialArn`, and nothing else.
+   *
+   * @param id names the grant's resource, so keep it fixed
+   */
+  public grantReadCredentials(id: string, roleName: string): IamRolePolicy {
+    if (this.credentialArn === undefined) {
+      fail(
+        this,
+        "grantReadCredentials has nothing to grant, since this spec is for nodes in the domain. Set credentialArn.",
+      );
+    }
+    const policy = grantToRole(this, id, {
+      kind: "ReadCredentials",
+      awsProvider: this.props.awsProvider ?? this.props.webhook.cluster.awsProvider,
+      dependsOn: this.props.dependsOn,
+      roleName,
+      namePrefix: "gmsa-credentials-",
+      statements: readCredentialStatements(this.credentialArn),
+    });
+    check(this, "credentialArn", this.credentialArn, CREDENTIAL_ARN, policy);
+    this.grants.push(policy);
+    return policy;
+  }
+
+  private givenCredspec(): Credspec {
+    const { file, accountName, domain } = this.props;
+    if (file === undefined && accountName !== undefined && domain !== undefined)
+      return credspecFor(accountName, domain);
+    if (file === undefined || (accountName ?? domain) !== undefined) {
+      fail(
+        this,
+        "the account is described by file, or by accountName and domain together. Give exactly one of the two.",
+      );
+    }
+    const path = projectPath(this, "file", file);
+    return onBehalfOf(this, () => readCredspec(path));
+  }
+
+  /** Checks literals now, and tokens before `guarded` changes. */
+  private checkProps(guarded?: TerraformResource): void {
+    const { name, accountName, domain, credentialArn } = this.props;
+    check(this, "name", name, DNS_SUBDOMAIN, guarded);
+    if (accountName !== undefined) check(this, "accountName", accountName, ACCOUNT_NAME, guarded);
+    if (credentialArn !== undefined) check(this, "credentialArn", credentialArn, CREDENTIAL_ARN, guarded);
+    if (domain === undefined) return;
+    check(this, "domain.dnsName", domain.dnsName, DOMAIN_NAME, guarded);
+    check(this, "domain.netBiosName", domain.netBiosName, NETBIOS_NAME, guarded);
+    check(this, "domain.guid", domain.guid, GUID, guarded);
+    check(this, "domain.sid", domain.sid, SID, guarded);
+    if (domain.forestName !== undefined) check(this, "domain.forestName", domain.forestName, DOMAIN_NAME, guarded);
+  }
+}
+
+/** Reads one secret or parameter, whichever KMS key encrypts it. */
+function readCredentialStatements(arn: string): Statement[] {
+  const pick = (forParameter: string, forSecret: string): string => {
+    if (Token.isUnresolved(arn)) return hcl`split(":", ${arn})[2] == "ssm" ? ${forParameter} : ${forSecret}`;
+    return arn.split(":")[2] === "ssm" ? forParameter : forSecret;
+  };
+  const context = `kms:EncryptionContext:${pick("PARAMETER_ARN", "SecretARN")}`;
+  return [
+    { Effect: "Allow", Action: pick("ssm:GetParameters", "secretsmanager:GetSecretValue"), Resource: arn },
+    // Both services put the ARN into the encryption context, so this decrypts nothing else.
+    { Effect: "Allow", Action: "kms:Decrypt", Resource: "*", Condition: { StringEquals: { [context]: arn } } },
+  ];
+}

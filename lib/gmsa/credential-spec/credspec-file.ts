@@ -1,0 +1,105 @@
+import { readFileSync, statSync } from "node:fs";
+import { InputError } from "../../terraform/errors";
+import { isPlainMap } from "../../terraform/escaping";
+import { decodeText, NOT_UNICODE } from "../../terraform/files";
+import { Rule, satisfies } from "../../terraform/validation";
+import { CREDSPEC_SCHEMA, Schema } from "../crd";
+import { ACCOUNT_NAME, Credspec, DOMAIN_NAME, GUID, NETBIOS_NAME, SID } from "./credspec";
+
+/** Kubernetes refuses a pod with a larger spec. */
+const MAX_BYTES = 64 * 1024;
+const ADVICE = "Use the file as New-CredentialSpec saves it.";
+
+const PLUGIN: Rule = { pattern: /^ActiveDirectory$/i, problem: 'is not a plugin for gMSA. Use "ActiveDirectory".' };
+
+const DOMAIN_RULES: Record<string, Rule> = {
+  Sid: SID,
+  MachineAccountName: ACCOUNT_NAME,
+  Guid: GUID,
+  DnsTreeName: DOMAIN_NAME,
+  DnsName: DOMAIN_NAME,
+  NetBiosName: NETBIOS_NAME,
+};
+
+/** Reads what `New-CredentialSpec` saves, in any of PowerShell's encodings. */
+export function readCredspec(file: string): Credspec {
+  try {
+    const credspec = conform(parseJson(readText(file)), CREDSPEC_SCHEMA, "") as Partial<Credspec>;
+    checkFields(credspec);
+    return { ...credspec, CmsPlugins: ["ActiveDirectory"] } as Credspec;
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`file "${file}": ${error.message}`) : error;
+  }
+}
+
+function readText(file: string): string {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats?.isFile())
+    throw new InputError("there is no such file. Give its path, absolute or relative to cdktf.json.");
+  if (stats.size > MAX_BYTES)
+    throw new InputError(`it has ${stats.size} bytes, and the limit is ${MAX_BYTES}. ${ADVICE}`);
+  const text = decodeText(readFileSync(file));
+  if (text === undefined) throw new InputError(`it ${NOT_UNICODE}`);
+  return text;
+}
+
+function parseJson(text: string): unknown {
+  if (text.trim() === "") throw new InputError(`it is empty. ${ADVICE}`);
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new InputError(
+      `it is not JSON, which allows no comments or trailing commas (${(error as Error).message}). ${ADVICE}`,
+    );
+  }
+}
+
+/** Gives each key the schema's spelling, since PowerShell ignores case and the API server drops what differs. */
+function conform(value: unknown, schema: Schema, path: string): unknown {
+  switch (schema.type) {
+    case "string":
+      if (typeof value === "string") return value;
+      // AWS's guide for ECS writes these two as an object and a number.
+      if (/\.(PluginInput|PortableCcgVersion)$/.test(path)) return JSON.stringify(value);
+      throw new InputError(`${path} is ${JSON.stringify(value)}, which is not text. ${ADVICE}`);
+    case "array":
+      // PowerShell turns a list of one into its item.
+      return [value].flat().map((item, index) => conform(item, schema.items, `${path}[${index}]`));
+    case "object":
+      if (!isPlainMap(value)) throw new InputError(`${path || "its content"} is not an object. ${ADVICE}`);
+      return conformFields(value, schema.properties, path && `${path}.`);
+  }
+}
+
+function conformFields(value: object, fields: Record<string, Schema>, prefix: string): Record<string, unknown> {
+  const names = Object.keys(fields);
+  const conformed: Record<string, unknown> = {};
+  for (const [key, item] of Object.entries(value)) {
+    const name = names.find((known) => known.toLowerCase() === key.toLowerCase());
+    if (name === undefined) {
+      throw new InputError(`${prefix}${key} is not a field of a credential spec. Use only ${names.join(", ")}.`);
+    }
+    if (name in conformed) throw new InputError(`${prefix}${name} is there twice, in different case. Keep one.`);
+    if (item !== null) conformed[name] = conform(item, fields[name], prefix + name);
+  }
+  return conformed;
+}
+
+function checkFields({ CmsPlugins = [], DomainJoinConfig, ActiveDirectoryConfig }: Partial<Credspec>): void {
+  CmsPlugins.forEach((plugin, index) => checkField(`CmsPlugins[${index}]`, plugin, PLUGIN));
+  for (const [field, rule] of Object.entries(DOMAIN_RULES)) {
+    checkField(`DomainJoinConfig.${field}`, DomainJoinConfig?.[field], rule);
+  }
+  const path = "ActiveDirectoryConfig.GroupManagedServiceAccounts";
+  const accounts = ActiveDirectoryConfig?.GroupManagedServiceAccounts ?? [];
+  if (accounts.length === 0) throw new InputError(`${path} names no account. ${ADVICE}`);
+  for (const [index, { Name, Scope }] of accounts.entries()) {
+    checkField(`${path}[${index}].Name`, Name, ACCOUNT_NAME);
+    if (!satisfies(Scope, NETBIOS_NAME)) checkField(`${path}[${index}].Scope`, Scope, DOMAIN_NAME);
+  }
+}
+
+function checkField(path: string, value: string | undefined, rule: Rule): void {
+  if (value === undefined) throw new InputError(`${path} is missing. ${ADVICE}`);
+  if (!satisfies(value, rule)) throw new InputError(`${path} ${JSON.stringify(value)} ${rule.problem}`);
+}

@@ -1,0 +1,169 @@
+import { ClusterRoleBindingV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-binding-v1";
+import { ClusterRoleV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-v1";
+import { PodDisruptionBudgetV1 } from "@cdktf/provider-kubernetes/lib/pod-disruption-budget-v1";
+import { ServiceAccountV1 } from "@cdktf/provider-kubernetes/lib/service-account-v1";
+import { ServiceV1 } from "@cdktf/provider-kubernetes/lib/service-v1";
+import { ITerraformDependable } from "cdktf";
+import { Construct, IConstruct } from "constructs";
+import { CertManager } from "../../certificates/cert-manager";
+import { ISignerCa, SignedCertificate } from "../../certificates/certificate";
+import { SignerCa } from "../../certificates/signer-ca";
+import { checkConnection, IEksConnection } from "../../connection/connection-base";
+import { mirrored } from "../../kubernetes/image-mirror";
+import { Manifests } from "../../kubernetes/manifests";
+import { DNS_LABEL } from "../../kubernetes/names";
+import { claim } from "../../terraform/registry";
+import { check } from "../../terraform/validation";
+import { CRD } from "../crd";
+import { API_GROUP, PLURAL, RBAC_GROUP, RELEASE_NAMESPACE, SERVER_NAME, UPSTREAM_NAME } from "../names";
+import { admissionObjects } from "./admission";
+import { deploymentObject, POD_LABELS, PORT_NAME } from "./deployment";
+import { leftoverRemovers } from "./leftovers";
+import { checkWebhookProps, FailurePolicy, GmsaWebhookProps } from "./props";
+
+const IMAGE = "registry.k8s.io/gmsa-webhook/k8s-gmsa-webhook:v0.13.0";
+
+/** A running gMSA webhook. Depending on it means that credential specs can be created and used. */
+export interface IGmsaWebhook extends IConstruct, ITerraformDependable {
+  /** The cluster that it serves. */
+  readonly cluster: IEksConnection;
+}
+
+/** The admission webhook that fills in Windows pods' gMSA credential specs, and checks who may use them. */
+export class GmsaWebhook extends Construct implements IGmsaWebhook {
+  public readonly cluster: IEksConnection;
+
+  /** The namespace that it runs in. */
+  public readonly namespace: string;
+
+  /** The CA that signs its certificate. */
+  public readonly signer: ISignerCa;
+
+  /** The `GMSACredentialSpec` CRD. It survives destroy, since deleting it would delete every spec. */
+  public readonly crd: Manifests;
+
+  /** The certificate that it serves. */
+  public readonly certificate: SignedCertificate;
+
+  /** Its identity. */
+  public readonly serviceAccount: ServiceAccountV1;
+
+  /** What it may do. */
+  public readonly clusterRole: ClusterRoleV1;
+
+  /** Joins `serviceAccount` to `clusterRole`. */
+  public readonly clusterRoleBinding: ClusterRoleBindingV1;
+
+  /** Its pods. */
+  public readonly deployment: Manifests;
+
+  /** Keeps node drains from taking more than one pod at a time. */
+  public readonly disruptionBudget: PodDisruptionBudgetV1;
+
+  /** The address that the API server calls. */
+  public readonly service: ServiceV1;
+
+  /** Both webhook configurations and the admission policy. They come last, and go first. */
+  public readonly admission: Manifests;
+
+  constructor(scope: Construct, id: string, props: GmsaWebhookProps) {
+    super(scope, id);
+    const { adoptExisting, imageMirrors = [] } = props;
+    const cluster = (this.cluster = checkConnection(this, props.cluster));
+    const namespace = (this.namespace = check(this, "namespace", props.namespace ?? UPSTREAM_NAME, DNS_LABEL));
+    checkWebhookProps(this, props);
+    claim(this, cluster, "the cluster's gMSA webhook", "Keep one, and pass it to every GmsaCredentialSpec.");
+
+    const release = { cluster, namespace: RELEASE_NAMESPACE, adoptExisting };
+    this.crd = new Manifests(this, "Crd", {
+      ...release,
+      dependsOn: props.dependsOn,
+      name: "gmsa-crd",
+      manifests: [CRD],
+      keepOnDestroy: true,
+    });
+    this.signer =
+      props.signer ?? new SignerCa(this, "Signer", { cluster, dependsOn: props.dependsOn, name: UPSTREAM_NAME });
+    if (this.signer.certManager instanceof CertManager) this.signer.certManager.addImageMirrors(imageMirrors);
+    this.certificate = this.createCertificate();
+
+    const common = { provider: cluster.kubernetesProvider, dependsOn: [cluster, this.certificate] };
+    const metadata = { name: SERVER_NAME, namespace, labels: POD_LABELS };
+    this.serviceAccount = new ServiceAccountV1(this, "ServiceAccount", { ...common, metadata });
+    this.clusterRole = new ClusterRoleV1(this, "ClusterRole", {
+      ...common,
+      metadata: { name: SERVER_NAME },
+      rule: [
+        { apiGroups: [API_GROUP], resources: [PLURAL], verbs: ["get"] },
+        { apiGroups: ["authorization.k8s.io"], resources: ["localsubjectaccessreviews"], verbs: ["create"] },
+      ],
+    });
+    this.clusterRoleBinding = new ClusterRoleBindingV1(this, "ClusterRoleBinding", {
+      ...common,
+      dependsOn: [this.serviceAccount, this.clusterRole],
+      metadata: { name: SERVER_NAME },
+      roleRef: { apiGroup: RBAC_GROUP, kind: "ClusterRole", name: SERVER_NAME },
+      subject: [{ kind: "ServiceAccount", name: SERVER_NAME, namespace }],
+    });
+
+    this.deployment = this.createDeployment(props);
+    this.disruptionBudget = new PodDisruptionBudgetV1(this, "DisruptionBudget", {
+      ...common,
+      metadata,
+      spec: { maxUnavailable: "1", selector: { matchLabels: POD_LABELS } },
+    });
+    this.service = new ServiceV1(this, "Service", {
+      ...common,
+      metadata,
+      spec: { selector: POD_LABELS, port: [{ name: PORT_NAME, port: 443, targetPort: PORT_NAME }] },
+    });
+
+    const { excludedNamespaces = [], failurePolicy = FailurePolicy.FAIL } = props;
+    this.admission = new Manifests(this, "Admission", {
+      ...release,
+      dependsOn: [this.deployment, this.disruptionBudget, this.service],
+      name: "gmsa-admission",
+      manifests: [
+        ...admissionObjects({ namespace, excludedNamespaces, failurePolicy }),
+        ...(adoptExisting ? leftoverRemovers(namespace) : []),
+      ],
+    });
+  }
+
+  public get fqn(): string {
+    return this.admission.fqn;
+  }
+
+  private createCertificate(): SignedCertificate {
+    const certificate = new SignedCertificate(this, "Certificate", {
+      signer: this.signer,
+      // The CRD is what collides with another install, so nothing of ours is written before it.
+      dependsOn: [this.crd],
+      name: SERVER_NAME,
+      namespace: this.namespace,
+      dnsNames: [`${SERVER_NAME}.${this.namespace}.svc`],
+      // The webhook does not reliably reload a renewed certificate, so renewals are made rare.
+      validityDays: this.signer.maxCertificateDays,
+    });
+    // Helm makes a namespace only if it is absent. The Kubernetes provider fails on one that exists.
+    certificate.release.createNamespace = true;
+    return certificate;
+  }
+
+  /** Not the Kubernetes provider's resource: once its first rollout has timed out, no later plan can read it. */
+  private createDeployment(props: GmsaWebhookProps): Manifests {
+    const { cluster, imageMirrors = [], timeoutSeconds = 300 } = props;
+    const image = mirrored(this, props.image ?? IMAGE, imageMirrors);
+    const deployment = new Manifests(this, "Deployment", {
+      cluster,
+      dependsOn: [this.clusterRoleBinding, ...imageMirrors],
+      name: "gmsa-deployment",
+      namespace: this.namespace,
+      manifests: [deploymentObject(props, image, this.certificate.secretName)],
+    });
+    deployment.release.timeout = timeoutSeconds;
+    // A second install over a failed one would keep the fields that were removed to fix it.
+    deployment.release.atomic = true;
+    return deployment;
+  }
+}

@@ -1,0 +1,63 @@
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { globSync, isDynamicPattern } from "tinyglobby";
+import { decodeText, NOT_UNICODE } from "../../terraform/files";
+import { LIMITS } from "../limits";
+import { describePath, HelmfileProblem } from "../problem";
+import { YamlNode } from "../yaml/node";
+
+/** Reads a text file with "\n" for line ends and without its byte order mark. */
+export function readText(file: string): string {
+  const stats = statSync(file);
+  if (!stats.isFile()) throw new HelmfileProblem({ file }, "this is not a file. Name a file inside it.");
+  if (stats.size > LIMITS.fileBytes) {
+    throw new HelmfileProblem({ file }, `the file is larger than ${LIMITS.fileBytes / 2 ** 20} MiB. Split it.`);
+  }
+  const text = decodeText(readFileSync(file));
+  if (text === undefined) throw new HelmfileProblem({ file }, `the file ${NOT_UNICODE}`);
+  return text.replace(/\r\n?/g, "\n");
+}
+
+export function isDirectory(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
+}
+
+export function isRemote(path: string): boolean {
+  return /:\/\/|^\w+::/.test(path);
+}
+
+/** The paths that a name or a glob matches, in helmfile's order. */
+export function expand(pattern: string, directory: string): string[] {
+  const exact = resolve(directory, pattern);
+  if (existsSync(exact)) return [exact];
+  if (!isDynamicPattern(pattern)) return [];
+  return globSync(pattern, { cwd: directory, absolute: true, dot: true, expandDirectories: false })
+    .map((path) => resolve(path))
+    .sort();
+}
+
+export interface FileSearch {
+  readonly directory: string;
+  /** helmfile's `missingFileHandler`. */
+  readonly whenMissing?: YamlNode;
+  readonly warn: (warning: HelmfileProblem) => void;
+}
+
+/** The files that an entry of `values`, `bases` or `helmfiles` names. */
+export function findFiles(entry: YamlNode, { directory, whenMissing, warn }: FileSearch): string[] {
+  const pattern = entry.text();
+  if (isRemote(pattern)) {
+    throw entry.problem(`"${pattern}" is remote, and synth downloads nothing. Keep a copy beside the helmfile.`);
+  }
+  const files = expand(pattern, directory);
+  if (files.length > 0) return files;
+
+  const missing = `no file matches "${pattern}" in ${describePath(directory)}`;
+  const handler = whenMissing?.text() || "Error";
+  if (handler === "Error") throw entry.problem(`${missing}. Correct the path, or remove the entry.`);
+  if (!["Warn", "Info", "Debug"].includes(handler)) {
+    throw whenMissing!.problem(`missingFileHandler "${handler}" is unknown. Use Error, Warn, Info or Debug.`);
+  }
+  if (handler === "Warn") warn(entry.problem(`${missing}, so it is skipped.`));
+  return [];
+}

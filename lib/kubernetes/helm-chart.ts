@@ -1,0 +1,113 @@
+import { Release } from "@cdktf/provider-helm/lib/release";
+import { ITerraformDependable, Lazy, Token } from "cdktf";
+import { Construct } from "constructs";
+import { clusterDependencies, ClusterOptions } from "../connection/connection-base";
+import { hcl, local } from "../terraform/expression";
+import { check, checkInteger } from "../terraform/validation";
+import { ChartSource, locateChart } from "./chart-source";
+import { DNS_LABEL, RELEASE_NAME } from "./names";
+import { checkReleasesReadable } from "./read-check";
+import { claimReleaseName } from "./release-names";
+
+export interface HelmChartProps extends ClusterOptions {
+  /** The release's name. Changing it reinstalls the chart. */
+  readonly name: string;
+
+  /** The release's namespace. */
+  readonly namespace: string;
+
+  /** The chart to install. */
+  readonly chart: ChartSource;
+
+  /**
+   * The chart's values. Text stays text, and tokens may stand anywhere.
+   *
+   * @default - the chart's own
+   */
+  readonly values?: Record<string, unknown>;
+
+  /**
+   * Takes over a release of this name, and objects of the chart, that something else installed.
+   *
+   * @default false - a working release of this name fails the apply
+   */
+  readonly adoptExisting?: boolean;
+
+  /**
+   * Creates the namespace if it is absent. Destroy leaves it.
+   *
+   * @default true
+   */
+  readonly createNamespace?: boolean;
+
+  /**
+   * Waits until the chart's workloads are ready, and on destroy until its objects are gone.
+   *
+   * @default true
+   */
+  readonly wait?: boolean;
+
+  /**
+   * How long each step of an install, upgrade or uninstall may take.
+   *
+   * @default 300
+   */
+  readonly timeoutSeconds?: number;
+
+  /**
+   * Undoes a failed install or upgrade, and implies `wait`. An install that adopts is never undone.
+   *
+   * @default false - a failed release stays for you to look at, and the next apply reuses its name
+   */
+  readonly atomic?: boolean;
+}
+
+/** A Helm release that works from a remote worker, and that can be applied again after it fails. */
+export class HelmChart extends Construct implements ITerraformDependable {
+  /** The underlying resource, for overrides. */
+  public readonly release: Release;
+
+  private readonly valueLayers: string[] = [];
+
+  constructor(scope: Construct, id: string, props: HelmChartProps) {
+    super(scope, id);
+    const dependsOn = clusterDependencies(this, props);
+    const { cluster, adoptExisting } = props;
+    const name = check(this, "name", props.name, RELEASE_NAME);
+    const namespace = check(this, "namespace", props.namespace, DNS_LABEL);
+    checkInteger(this, "timeoutSeconds", props.timeoutSeconds, 1);
+    claimReleaseName(this, cluster, namespace, name);
+
+    // Undoing an install deletes the objects that it adopted.
+    const atomic = props.atomic && !adoptExisting;
+    this.release = new Release(this, "Release", {
+      provider: cluster.helmProvider,
+      dependsOn,
+      name,
+      namespace,
+      ...locateChart(this, props.chart),
+      values: Lazy.listValue({ produce: () => this.valueLayers }, { omitEmpty: true }),
+      createNamespace: props.createNamespace ?? true,
+      wait: props.wait,
+      timeout: props.timeoutSeconds,
+      maxHistory: 10,
+      atomic,
+      // The provider does not save a failed install, so a retry would find its name taken.
+      replace: !atomic,
+      takeOwnership: adoptExisting,
+      // Unknown until the cluster exists: a plain `true` would contact it during the first plan.
+      upgradeInstall: adoptExisting ? Token.asAny(hcl`${cluster.ready.id} != ""`) : undefined,
+    });
+    if (props.values) this.addValues(props.values);
+    checkReleasesReadable(this, cluster, namespace);
+  }
+
+  public get fqn(): string {
+    return this.release.fqn;
+  }
+
+  /** Lays more values over the earlier ones. Maps merge, and lists replace. */
+  public addValues(values: Record<string, unknown>): void {
+    this.valueLayers.push(hcl`yamlencode(${local(this, `Values${this.valueLayers.length}`, values)})`);
+  }
+}

@@ -1,0 +1,24 @@
+import { Rule } from "../terraform/validation";
+
+const LABEL = "[a-z0-9]([a-z0-9-]*[a-z0-9])?";
+const SUBDOMAIN = new RegExp(`^${LABEL}(\\.${LABEL})*$`);
+
+/** The name of a namespace or a Service. */
+export const DNS_LABEL: Rule = {
+  pattern: new RegExp(`^${LABEL}$`),
+  maxLength: 63,
+  problem: "is not a valid Kubernetes name. Use up to 63 lowercase letters, digits and inner hyphens.",
+};
+
+/** The name of most other objects. */
+export const DNS_SUBDOMAIN: Rule = {
+  pattern: SUBDOMAIN,
+  maxLength: 253,
+  problem: "is not a valid Kubernetes name. Use up to 253 lowercase letters, digits, and inner hyphens or dots.",
+};
+
+export const RELEASE_NAME: Rule = {
+  pattern: SUBDOMAIN,
+  maxLength: 53,
+  problem: "is not a valid Helm release name. Use up to 53 lowercase letters, digits, and inner hyphens or dots.",
+};

@@ -1,0 +1,1 @@
+export { RemoteRunCheck, type RemoteRunCheckProps } from "./remote-run-check";

@@ -1,0 +1,58 @@
+import { Annotations, IAspect, TerraformStack } from "cdktf";
+import { IConstruct } from "constructs";
+import { blocksOf } from "./blocks";
+import { findingsIn } from "./rules";
+
+export interface RemoteRunCheckProps {
+  /**
+   * Findings to let through, each as a report shows it: a construct's path such as "prod/Legacy",
+   * which covers all that is under it, or a path and one attribute such as "prod/Helm:kubernetes.exec".
+   *
+   * @default - every finding is reported
+   */
+  readonly allow?: string[];
+}
+
+/**
+ * Fails the synth of a stack that would fail on a Terraform Cloud worker, which has only
+ * Terraform and the stack's folder.
+ *
+ * Add it with `Aspects.of(stack).add(new RemoteRunCheck())`. It reads the stack's final
+ * configuration, so it sees your own resources, overrides and what other aspects change.
+ */
+export class RemoteRunCheck implements IAspect {
+  private readonly allow: string[];
+  private readonly visited = new WeakSet<IConstruct>();
+
+  constructor(props: RemoteRunCheckProps = {}) {
+    this.allow = props.allow ?? [];
+  }
+
+  public visit(node: IConstruct): void {
+    this.visited.add(node);
+    if (node.node.scope && this.visited.has(node.node.scope)) return;
+    // Validations run once every aspect has had its turn.
+    node.node.addValidation({ validate: () => this.check(node) });
+  }
+
+  private check(scope: IConstruct): string[] {
+    const stack = TerraformStack.of(scope);
+    const configuration = stack.toTerraform();
+    const errors: string[] = [];
+
+    for (const block of blocksOf(stack, configuration)) {
+      if (!isWithin(block.path, scope.node.path)) continue;
+      for (const { attribute, message, isWarning } of findingsIn(block, configuration.locals ?? {})) {
+        const place = attribute ? `${block.path}:${attribute}` : block.path;
+        if (this.allow.some((allowed) => isWithin(place, allowed))) continue;
+        if (isWarning) Annotations.of(scope).addWarning(`${place} ${message}`);
+        else errors.push(`${place} ${message}`);
+      }
+    }
+    return errors;
+  }
+}
+
+function isWithin(place: string, path: string): boolean {
+  return place === path || place.startsWith(`${path}/`) || place.startsWith(`${path}:`);
+}
