@@ -42,7 +42,7 @@ const project = new cdk.JsiiProject({
     "@cdktf/provider-null@^11.0.1",
   ],
   peerDependencyOptions: { pinnedDevDependency: false },
-  bundledDeps: ["yaml@^2", "tinyglobby@^0.2"],
+  bundledDeps: ["yaml@^2", "tinyglobby@^0.2", "whatwg-encoding@^3"],
   devDeps: [
     "cdktf@0.21.0",
     "cdktf-cli@0.21.0",
@@ -55,6 +55,7 @@ const project = new cdk.JsiiProject({
     "@swc/core@^1",
     "@swc/jest@^0.2",
     "@types/jest@^29",
+    "@types/whatwg-encoding@^2",
     "ajv@^8",
     "eslint@^9",
     "eslint-plugin-prettier@^5",

@@ -18,7 +18,7 @@ const BESIDE_IT = [
   "@types/node",
 ];
 const NEEDED_FILE =
-  /^(package\.json|README\.md|LICENSE|\.jsii|dist\/.*\.(js|d\.ts)|lib\/[\w/-]+\/chart\/.*|node_modules\/(yaml|tinyglobby|fdir|picomatch)\/.*)$/;
+  /^(package\.json|README\.md|LICENSE|\.jsii|dist\/.*\.(js|d\.ts)|lib\/[\w/-]+\/chart\/.*|node_modules\/(yaml|tinyglobby|fdir|picomatch|whatwg-encoding|iconv-lite|safer-buffer)\/.*)$/;
 
 const sandbox = new Sandbox();
 

@@ -5,8 +5,9 @@ import { Construct } from "constructs";
 import { checkConnection, ClusterOptions, IEksConnection } from "../connection/connection-base";
 import { ACCOUNT_ID } from "../iam/names";
 import { DNS_LABEL } from "../kubernetes/names";
-import { fail, onBehalfOf } from "../terraform/errors";
-import { check, checkMember, checkWrittenOut, Rule } from "../terraform/validation";
+import { fail, withConstructPath } from "../terraform/errors";
+import { Registry } from "../terraform/registry";
+import { checkLiteral, checkMember, requireLiteral, requireLiteralCollections, Rule } from "../terraform/validation";
 import { KEEP_IN_CONFIG_MAP } from "./access-entries/refusals";
 import { AccessEntryWriter } from "./access-entries/writer";
 import { ConfigMapWriter } from "./config-map/writer";
@@ -82,8 +83,6 @@ const OWNER: Rule = {
   problem: "cannot name a release. Use up to 40 lowercase letters, digits and inner hyphens.",
 };
 
-const mapsByConnection = new WeakMap<IEksConnection, Map<string, EksAuthMap>>();
-
 /** Says who may use a cluster, and leaves alone what EKS and other tools wrote. All else on the connection waits for it. */
 export class EksAuthMap extends Construct implements ITerraformDependable {
   /** The release whose chart writes aws-auth. */
@@ -120,7 +119,7 @@ export class EksAuthMap extends Construct implements ITerraformDependable {
     cluster.addAccessDependency(this.release);
 
     const { roles, users, nodeRoles } = props;
-    checkWrittenOut(
+    requireLiteralCollections(
       this,
       { roles, users, nodeRoles },
       "Pass a list of aws-auth entries as moduleYaml: [Fn.yamlencode(list)].",
@@ -161,7 +160,7 @@ export class EksAuthMap extends Construct implements ITerraformDependable {
     const source = this.nextSource("accounts");
     if (this.entryWriter)
       fail(this, `${source} "${accountId}" is an account, which has no access-entry form. ${KEEP_IN_CONFIG_MAP}`);
-    if (!Token.isUnresolved([accountId])) check(this, source, accountId, ACCOUNT_ID);
+    if (!Token.isUnresolved([accountId])) checkLiteral(this, source, accountId, ACCOUNT_ID);
     this.configMap.addAccount(accountId);
   }
 
@@ -177,7 +176,7 @@ export class EksAuthMap extends Construct implements ITerraformDependable {
   }
 
   private add(make: () => Principal): void {
-    const principal = onBehalfOf(this, make);
+    const principal = withConstructPath(this, make);
     if (principal.accessPolicies?.length && !this.entryWriter) {
       fail(
         this,
@@ -212,17 +211,16 @@ export class EksAuthMap extends Construct implements ITerraformDependable {
 
   /** Returns the connection's other maps. This one applies after them, since two at once would race. */
   private register(cluster: IEksConnection, owner: string): EksAuthMap[] {
-    if (Token.isUnresolved(owner))
-      fail(this, "owner is a token, but it is stored in the cluster and must not change. Write it out.");
-    check(this, "owner", owner, OWNER);
-    const maps = mapsByConnection.get(cluster) ?? new Map<string, EksAuthMap>();
-    const twin = maps.get(owner);
-    if (twin)
-      fail(
-        this,
+    requireLiteral(this, "owner", owner, "it is stored in the cluster and must not change");
+    checkLiteral(this, "owner", owner, OWNER);
+    const maps = Registry.of<EksAuthMap>(cluster, "AuthMaps");
+    const earlierMaps = maps.members;
+    maps.add(
+      this,
+      owner,
+      (twin) =>
         `owner "${owner}" is already used by ${twin.node.path} on this connection. Add to that map, or set another owner.`,
-      );
-    mapsByConnection.set(cluster, new Map([...maps, [owner, this]]));
-    return [...maps.values()];
+    );
+    return earlierMaps;
   }
 }

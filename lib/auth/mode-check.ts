@@ -3,7 +3,7 @@ import { Construct } from "constructs";
 import { IEksConnection } from "../connection/connection-base";
 import { describeCluster } from "../connection/describe-cluster";
 import { hcl } from "../terraform/expression";
-import { marker } from "../terraform/ordering";
+import { nullResource } from "../terraform/ordering";
 import { precondition } from "../terraform/validation";
 import { AuthMode } from "./mappings";
 
@@ -14,7 +14,7 @@ export function modeGate(
   mode: AuthMode,
   dependsOn: ITerraformDependable[],
 ): TerraformResource {
-  const gate = marker(scope, "Mode", { dependsOn });
+  const gate = nullResource(scope, "Mode", { dependsOn });
   if (cluster.hasClusterName) {
     const actual = hcl`try(${describeCluster(cluster).fqn}.access_config[0].authentication_mode, "CONFIG_MAP")`;
     const ignored = hcl`${actual} == "API" ? "aws-auth" : "access entries"`;

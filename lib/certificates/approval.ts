@@ -1,16 +1,15 @@
-import {
+import type {
   ClusterRoleBindingV1,
   ClusterRoleBindingV1Subject,
 } from "@cdktf/provider-kubernetes/lib/cluster-role-binding-v1";
-import { ClusterRoleV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-v1";
 import { Construct } from "constructs";
 import { DNS_LABEL, DNS_SUBDOMAIN } from "../kubernetes/names";
+import { bindInCluster, clusterRole, RBAC_GROUP, serviceAccountSubject } from "../kubernetes/rbac";
+import { grantId } from "../terraform/child-id";
 import { fail } from "../terraform/errors";
-import { verbatim } from "../terraform/escaping";
-import { grantId } from "../terraform/grant-id";
 import { DependencyOptions } from "../terraform/ordering";
 import { singleton } from "../terraform/registry";
-import { check } from "../terraform/validation";
+import { checkLiteral } from "../terraform/validation";
 import { ISignerCa } from "./certificate";
 
 /** Who may approve requests. Set one of `group`, `user` and `serviceAccount`. */
@@ -44,7 +43,6 @@ export interface Approver extends DependencyOptions {
   readonly namespace?: string;
 }
 
-const RBAC = "rbac.authorization.k8s.io";
 const apiGroups = ["certificates.k8s.io"];
 
 /** Lets someone approve and deny the requests for one signer, and no other's. */
@@ -54,25 +52,22 @@ export function grantApproval(
   id: string,
   approver: Approver,
 ): ClusterRoleBindingV1 {
-  const provider = signer.cluster.kubernetesProvider;
+  const { cluster } = signer;
   const roleName = `signer-ca:${signer.issuerName}:approver`;
-  const makeRole = (scope: Construct, roleId: string): ClusterRoleV1 =>
-    new ClusterRoleV1(scope, roleId, {
-      provider,
-      dependsOn: [signer],
-      metadata: { name: roleName },
-      rule: [
-        { apiGroups, resources: ["certificatesigningrequests"], verbs: ["get", "list", "watch"] },
-        { apiGroups, resources: ["certificatesigningrequests/approval"], verbs: ["update", "patch"] },
-        { apiGroups, resources: ["signers"], resourceNames: [signerName], verbs: ["approve"] },
-      ],
-    });
-  return new ClusterRoleBindingV1(signer, grantId(signer, "Approve", id), {
-    provider,
-    dependsOn: [singleton(signer, "ApproverRole", makeRole), ...(approver.dependsOn ?? [])],
-    metadata: { name: `${roleName}:${id}` },
-    roleRef: { apiGroup: RBAC, kind: "ClusterRole", name: roleName },
-    subject: [verbatim(subjectOf(signer, approver))],
+  const rules = [
+    { apiGroups, resources: ["certificatesigningrequests"], verbs: ["get", "list", "watch"] },
+    { apiGroups, resources: ["certificatesigningrequests/approval"], verbs: ["update", "patch"] },
+    { apiGroups, resources: ["signers"], resourceNames: [signerName], verbs: ["approve"] },
+  ];
+  const role = singleton(signer, "ApproverRole", (scope, roleId) =>
+    clusterRole(scope, roleId, { cluster, name: roleName, rules, dependsOn: [signer] }),
+  );
+  return bindInCluster(signer, grantId(signer, "Approve", id), {
+    cluster,
+    dependsOn: [role, ...(approver.dependsOn ?? [])],
+    name: `${roleName}:${id}`,
+    roleName,
+    subject: subjectOf(signer, approver),
   });
 }
 
@@ -83,10 +78,7 @@ function subjectOf(
   if ([group, user, serviceAccount].filter(Boolean).length !== 1 || !serviceAccount !== !namespace) {
     fail(scope, "grantApprove takes exactly one of: group, user, or serviceAccount with its namespace.");
   }
-  if (!serviceAccount) return { apiGroup: RBAC, kind: group ? "Group" : "User", name: (group || user)! };
-  return {
-    kind: "ServiceAccount",
-    name: check(scope, "serviceAccount", serviceAccount, DNS_SUBDOMAIN),
-    namespace: check(scope, "namespace", namespace!, DNS_LABEL),
-  };
+  if (!serviceAccount) return { apiGroup: RBAC_GROUP, kind: group ? "Group" : "User", name: (group || user)! };
+  checkLiteral(scope, "serviceAccount", serviceAccount, DNS_SUBDOMAIN);
+  return serviceAccountSubject(checkLiteral(scope, "namespace", namespace!, DNS_LABEL), serviceAccount);
 }

@@ -4,13 +4,13 @@ import { Construct, IConstruct } from "constructs";
 import { checkConnection, clusterDependencies, ClusterOptions, IEksConnection } from "../connection/connection-base";
 import { ChartSource, overrideChart } from "../kubernetes/chart-source";
 import { HelmChart } from "../kubernetes/helm-chart";
-import { IImageMirror, mirrored } from "../kubernetes/image-mirror";
+import { IImageMirror, mirrorImage } from "../kubernetes/image-mirror";
 import { DNS_LABEL } from "../kubernetes/names";
 import { mergeValues } from "../kubernetes/values";
-import { fail } from "../terraform/errors";
-import { verbatim } from "../terraform/escaping";
-import { addDependencies, marker } from "../terraform/ordering";
-import { check, checkInteger, checkWrittenOut } from "../terraform/validation";
+import { escapeTemplates } from "../terraform/escaping";
+import { addDependencies, nullResource } from "../terraform/ordering";
+import { Registry } from "../terraform/registry";
+import { checkInteger, checkLiteral, requireLiteralCollections } from "../terraform/validation";
 
 export interface CertManagerProps extends ClusterOptions {
   /**
@@ -86,13 +86,11 @@ export interface ICertManager extends IConstruct, ITerraformDependable {
   enableRequestSigning(): void;
 }
 
-const declared = new WeakMap<IEksConnection, ICertManager>();
-
 /** Installs cert-manager. `SignerCa` does that by itself; declare one first to set its options. */
 export class CertManager extends Construct implements ICertManager {
   /** The connection's cert-manager: the one declared so far, or else a new one with the defaults. */
   public static of(cluster: IEksConnection): ICertManager {
-    return declared.get(cluster) ?? new CertManager(cluster, IMPLICIT_ID, { cluster });
+    return certManagersOf(cluster).members[0] ?? new CertManager(cluster, IMPLICIT_ID, { cluster });
   }
 
   /** Makes the connection use a cert-manager that is managed elsewhere. It installs nothing. */
@@ -118,9 +116,9 @@ export class CertManager extends Construct implements ICertManager {
     super(scope, id);
     const { cluster, values = {}, imageMirrors = [] } = props;
     register(this, cluster);
-    checkWrittenOut(this, { values });
+    requireLiteralCollections(this, { values });
     checkInteger(this, "timeoutSeconds", props.timeoutSeconds, 1);
-    this.namespace = check(this, "namespace", props.namespace ?? DEFAULT_NAMESPACE, DNS_LABEL);
+    this.namespace = checkLiteral(this, "namespace", props.namespace ?? DEFAULT_NAMESPACE, DNS_LABEL);
     this.clusterResourceNamespace = String(values.clusterResourceNamespace || values.namespace || this.namespace);
 
     // Under the connection, the release has one address whoever declares it, so it is never reinstalled.
@@ -131,7 +129,7 @@ export class CertManager extends Construct implements ICertManager {
       namespace: this.namespace,
       chart: overrideChart(CHART, props.chart),
       // Other constructs may still add a mirror or a feature gate.
-      values: Token.asAnyMap(Lazy.anyValue({ produce: () => verbatim(this.values()) })),
+      values: Token.asAnyMap(Lazy.anyValue({ produce: () => escapeTemplates(this.values()) })),
       adoptExisting: props.adoptExisting,
       timeoutSeconds: props.timeoutSeconds,
       // Without it, a retry reuses the name of a failed release, which could be someone else's.
@@ -176,8 +174,8 @@ class ExistingCertManager extends Construct implements ICertManager {
   constructor(scope: Construct, id: string, props: ExistingCertManagerProps) {
     super(scope, id);
     register(this, props.cluster);
-    this.clusterResourceNamespace = check(this, "namespace", props.namespace ?? DEFAULT_NAMESPACE, DNS_LABEL);
-    this.fqn = marker(this, "Ready", { dependsOn: clusterDependencies(this, props) }).fqn;
+    this.clusterResourceNamespace = checkLiteral(this, "namespace", props.namespace ?? DEFAULT_NAMESPACE, DNS_LABEL);
+    this.fqn = nullResource(this, "Ready", { dependsOn: clusterDependencies(this, props) }).fqn;
   }
 
   public enableRequestSigning(): void {
@@ -187,22 +185,22 @@ class ExistingCertManager extends Construct implements ICertManager {
   }
 }
 
+function certManagersOf(cluster: IEksConnection): Registry<ICertManager> {
+  return Registry.of(cluster, "CertManager");
+}
+
 function register(certManager: ICertManager, cluster: IEksConnection): void {
-  const earlier = declared.get(checkConnection(certManager, cluster));
-  if (earlier?.node.id === IMPLICIT_ID) {
-    fail(
-      certManager,
-      `"${cluster.node.path}" already has a cert-manager with the defaults. Declare this one before any SignerCa or GmsaWebhook.`,
-    );
-  }
-  if (earlier) fail(certManager, `a cluster has one cert-manager, and ${earlier.node.path} is that one. Keep one.`);
-  declared.set(cluster, certManager);
+  certManagersOf(checkConnection(certManager, cluster)).add(certManager, "cert-manager", ({ node }) =>
+    node.id === IMPLICIT_ID
+      ? `"${cluster.node.path}" already has a cert-manager with the defaults. Declare this one before any SignerCa or GmsaWebhook.`
+      : `a cluster has one cert-manager, and ${node.path} is that one. Keep one.`,
+  );
 }
 
 /** The controller's values are at the top, and each other component's under its name. */
 function imageValues(scope: IConstruct, mirrors: IImageMirror[]): Record<string, unknown> {
   const valuesOf = (component: string): Record<string, unknown> => ({
-    image: { repository: mirrored(scope, `quay.io/jetstack/cert-manager-${component}`, mirrors) },
+    image: { repository: mirrorImage(scope, `quay.io/jetstack/cert-manager-${component}`, mirrors) },
   });
   const others = ["webhook", "cainjector", "acmesolver", "startupapicheck"];
   return { ...valuesOf("controller"), ...Object.fromEntries(others.map((name) => [name, valuesOf(name)])) };

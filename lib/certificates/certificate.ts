@@ -8,7 +8,7 @@ import { DNS_LABEL, DNS_SUBDOMAIN } from "../kubernetes/names";
 import { releaseNameFor } from "../kubernetes/release-names";
 import { fail } from "../terraform/errors";
 import { DependencyOptions } from "../terraform/ordering";
-import { check } from "../terraform/validation";
+import { checkLiteral } from "../terraform/validation";
 import { ICertManager } from "./cert-manager";
 import { checkDays, COMMON_NAME, DNS_NAME } from "./checks";
 import { API_VERSION, duration } from "./objects";
@@ -118,9 +118,9 @@ export class SignedCertificate extends Construct implements ITerraformDependable
   constructor(scope: Construct, id: string, props: SignedCertificateProps) {
     super(scope, id);
     const { signer, dnsNames, ipAddresses, uris, commonName, usages = [CertificateUsage.SERVER] } = props;
-    this.name = check(this, "name", props.name, DNS_SUBDOMAIN);
-    this.namespace = check(this, "namespace", props.namespace, DNS_LABEL);
-    this.secretName = check(this, "secretName", props.secretName ?? props.name, DNS_SUBDOMAIN);
+    this.name = checkLiteral(this, "name", props.name, DNS_SUBDOMAIN);
+    this.namespace = checkLiteral(this, "namespace", props.namespace, DNS_LABEL);
+    this.secretName = checkLiteral(this, "secretName", props.secretName ?? props.name, DNS_SUBDOMAIN);
     this.checkSubject(props);
 
     const spec = {
@@ -148,11 +148,11 @@ export class SignedCertificate extends Construct implements ITerraformDependable
   }
 
   private checkSubject({ dnsNames = [], ipAddresses = [], uris = [], commonName }: CertificateOptions): void {
-    if (commonName !== undefined) check(this, "commonName", commonName, COMMON_NAME);
+    if (commonName !== undefined) checkLiteral(this, "commonName", commonName, COMMON_NAME);
     else if (dnsNames.length + ipAddresses.length + uris.length === 0) {
       fail(this, "the certificate names nobody. Set dnsNames, ipAddresses, uris or commonName.");
     }
-    for (const [index, name] of literalsOf(dnsNames)) check(this, `dnsNames[${index}]`, name, DNS_NAME);
+    for (const [index, name] of literalsOf(dnsNames)) checkLiteral(this, `dnsNames[${index}]`, name, DNS_NAME);
     for (const [index, address] of literalsOf(ipAddresses)) {
       if (!isIP(address))
         fail(this, `ipAddresses[${index}] "${address}" is not an IP address. Use one such as "10.0.0.1".`);

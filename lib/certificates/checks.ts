@@ -1,7 +1,5 @@
-import { Token } from "cdktf";
 import { IConstruct } from "constructs";
-import { fail } from "../terraform/errors";
-import { checkInteger, Rule } from "../terraform/validation";
+import { checkInteger, requireLiteral, Rule } from "../terraform/validation";
 
 const LABEL = "[a-z0-9]([a-z0-9-]*[a-z0-9])?";
 const SUBDOMAIN = `${LABEL}(\\.${LABEL})*`;
@@ -30,7 +28,7 @@ const MAX_DAYS = 36500;
 
 /** Checks a number of days, which cannot be a token because lifetimes are compared at synth. */
 export function checkDays(scope: IConstruct, prop: string, days: number, min = 1, max = MAX_DAYS): number {
-  if (Token.isUnresolved(days)) fail(scope, `${prop} is a token, but it is checked at synth. Write the number out.`);
+  requireLiteral(scope, prop, days, "it is checked at synth");
   checkInteger(scope, prop, days, min, max);
   return days;
 }

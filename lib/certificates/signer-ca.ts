@@ -6,9 +6,10 @@ import { checkConnection, ClusterOptions, IEksConnection } from "../connection/c
 import { Manifests } from "../kubernetes/manifests";
 import { DNS_SUBDOMAIN } from "../kubernetes/names";
 import { releaseNameFor } from "../kubernetes/release-names";
+import { childIdFor } from "../terraform/child-id";
 import { fail } from "../terraform/errors";
-import { local, replaced } from "../terraform/expression";
-import { check } from "../terraform/validation";
+import { local, replaceMatches } from "../terraform/expression";
+import { checkLiteral, checkLiteralOrToken } from "../terraform/validation";
 import { Approver, grantApproval } from "./approval";
 import { CertManager, ICertManager } from "./cert-manager";
 import { CertificateOptions, ISignerCa, SignedCertificate } from "./certificate";
@@ -83,12 +84,17 @@ export class SignerCa extends Construct implements ISignerCa {
     super(scope, id);
     const { name, existingSecretName } = props;
     this.cluster = checkConnection(this, props.cluster);
-    check(this, "name", name, SIGNER_NAME);
+    checkLiteral(this, "name", name, SIGNER_NAME);
     this.issuerName = Token.isUnresolved(name)
-      ? local(this, "IssuerName", replaced(name, /[./]/, "-"))
+      ? local(this, "IssuerName", replaceMatches(name, /[./]/, "-"))
       : name.replace(/[./]/g, "-");
     this.signerName = `clusterissuers.cert-manager.io/${this.issuerName}`;
-    this.secretName = check(this, "existingSecretName", existingSecretName ?? `${this.issuerName}-ca`, DNS_SUBDOMAIN);
+    this.secretName = checkLiteral(
+      this,
+      "existingSecretName",
+      existingSecretName ?? `${this.issuerName}-ca`,
+      DNS_SUBDOMAIN,
+    );
 
     const validityDays = this.validityDays(props);
     this.maxCertificateDays = this.certificateDays(props, validityDays);
@@ -105,7 +111,7 @@ export class SignerCa extends Construct implements ISignerCa {
       namespace: this.certManager.clusterResourceNamespace,
       manifests: [...newCa, caIssuer(issuerName, secretName)],
     }).release;
-    check(this, "name", name, SIGNER_NAME, this.release);
+    checkLiteralOrToken(this, "name", name, SIGNER_NAME, this.release);
   }
 
   public get fqn(): string {
@@ -118,8 +124,7 @@ export class SignerCa extends Construct implements ISignerCa {
    * @param id names the certificate's resource, so keep it fixed
    */
   public addCertificate(id: string, options: CertificateOptions): SignedCertificate {
-    if (Token.isUnresolved(id)) fail(this, "the id of addCertificate is a token. Pass a fixed id first.");
-    return new SignedCertificate(this, id, { ...options, signer: this });
+    return new SignedCertificate(this, childIdFor(this, "addCertificate", id), { ...options, signer: this });
   }
 
   /**

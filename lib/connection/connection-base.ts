@@ -6,7 +6,7 @@ import { ITerraformDependable, TerraformStack } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { AwsOptions } from "../iam/environment";
 import { fail } from "../terraform/errors";
-import { addDependencies, DependencyOptions, marker } from "../terraform/ordering";
+import { addDependencies, DependencyOptions, nullResource } from "../terraform/ordering";
 
 /** The way into one cluster. Depending on it means that the cluster is up and its access is granted. */
 export interface IEksConnection extends IConstruct, ITerraformDependable {
@@ -55,8 +55,8 @@ export abstract class EksConnectionBase extends Construct implements IEksConnect
     this.awsProvider = options.awsProvider;
     // A data source behind a resource is deferred only when that resource changes. Behind the user's
     // own dependencies, it would be deferred by any change to them.
-    this.reachable = marker(this, "Reachable", { dependsOn: options.dependsOn });
-    this.ready = marker(this, "Ready", { triggers: { reachable: this.reachable.id } });
+    this.reachable = nullResource(this, "Reachable", { dependsOn: options.dependsOn });
+    this.ready = nullResource(this, "Ready", { triggers: { reachable: this.reachable.id } });
   }
 
   public get hasClusterName(): boolean {

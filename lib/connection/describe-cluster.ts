@@ -1,6 +1,6 @@
 import { DataAwsEksCluster } from "@cdktf/provider-aws/lib/data-aws-eks-cluster";
 import { ITerraformDependable } from "cdktf";
-import { declareNeed } from "../iam/deployer-permissions";
+import { declarePermission } from "../iam/deployer-permissions";
 import { local } from "../terraform/expression";
 import { singleton } from "../terraform/registry";
 import { IEksConnection } from "./connection-base";
@@ -12,7 +12,7 @@ export function describeCluster(
 ): DataAwsEksCluster {
   return singleton(cluster, "Description", (scope, id) => {
     const { clusterName, awsProvider } = cluster;
-    declareNeed(scope, {
+    declarePermission(scope, {
       actions: ["eks:DescribeCluster"],
       resources: [{ service: "eks", resource: `cluster/${clusterName}` }],
       awsProvider,

@@ -4,7 +4,7 @@ import { Construct } from "constructs";
 import { AwsOptions } from "../iam/environment";
 import { fail } from "../terraform/errors";
 import { requireVersion } from "../terraform/required-version";
-import { check, Rule } from "../terraform/validation";
+import { checkLiteral, checkLiteralOrToken, Rule } from "../terraform/validation";
 import { EksConnectionBase, IEksConnection } from "./connection-base";
 import { describeCluster } from "./describe-cluster";
 import { kubeconfigAddress, KubeconfigConnectionProps } from "./kubeconfig";
@@ -74,7 +74,7 @@ export class EksConnection extends EksConnectionBase {
 
   constructor(scope: Construct, id: string, props: EksConnectionProps) {
     super(scope, id, props);
-    this.clusterName = check(this, "clusterName", props.clusterName, CLUSTER_NAME, this.reachable);
+    this.clusterName = checkLiteralOrToken(this, "clusterName", props.clusterName, CLUSTER_NAME, this.reachable);
     [this.kubernetesProvider, this.helmProvider] = makeProviders(this, apiServerOf(this, props), props);
   }
 }
@@ -107,7 +107,7 @@ class DerivedConnection extends EksConnectionBase {
   ) {
     super(scope, id, options);
     const address = read(this);
-    this.clusterName = check(this, "clusterName", address.clusterName, CLUSTER_NAME);
+    this.clusterName = checkLiteral(this, "clusterName", address.clusterName, CLUSTER_NAME);
     [this.kubernetesProvider, this.helmProvider] = makeProviders(this, address, options);
   }
 }
@@ -121,7 +121,7 @@ class ProvidersConnection extends EksConnectionBase {
     super(scope, id, props);
     this.kubernetesProvider = props.kubernetesProvider;
     this.helmProvider = props.helmProvider;
-    if (props.clusterName !== undefined) this.name = check(this, "clusterName", props.clusterName, CLUSTER_NAME);
+    if (props.clusterName !== undefined) this.name = checkLiteral(this, "clusterName", props.clusterName, CLUSTER_NAME);
     requireVersion(this, false);
   }
 

@@ -1,8 +1,8 @@
 import { Annotations, Token } from "cdktf";
 import { parseDocument } from "yaml";
 import { warnUnless } from "../terraform/blocks";
-import { InputError, onBehalfOf } from "../terraform/errors";
-import { hcl, local, revealed } from "../terraform/expression";
+import { InputError, withConstructPath } from "../terraform/errors";
+import { hcl, local, nonsensitive } from "../terraform/expression";
 import { precondition } from "../terraform/validation";
 import { EksConnectionBase } from "./connection-base";
 import { ClusterAddress, EksConnectionOptions } from "./providers";
@@ -46,7 +46,7 @@ const PROBLEMS = {
 /** Reads a cluster's address from a kubeconfig: a literal at synth, so that its secrets stay out of the JSON, and a token at plan. */
 export function kubeconfigAddress(connection: EksConnectionBase, props: KubeconfigConnectionProps): ClusterAddress {
   if (Token.isUnresolved(props.kubeconfig) || Token.isUnresolved(props.context)) return readAtPlan(connection, props);
-  const { namesIdentity, ...address } = onBehalfOf(connection, () => parseKubeconfig(props));
+  const { namesIdentity, ...address } = withConstructPath(connection, () => parseKubeconfig(props));
   if (namesIdentity) Annotations.of(connection).addWarning(PROBLEMS.identity);
   return address;
 }
@@ -100,7 +100,10 @@ function refuse(problem: string): never {
 /** The same steps as `parseKubeconfig`. Only the address leaves these locals. */
 function readAtPlan(connection: EksConnectionBase, props: KubeconfigConnectionProps): ClusterAddress {
   const step = (id: string, value: string): string => local(connection, id, value);
-  const config = step("Kubeconfig", hcl`try(yamldecode(trimprefix(${revealed(props.kubeconfig)}, "\uFEFF")), null)`);
+  const config = step(
+    "Kubeconfig",
+    hcl`try(yamldecode(trimprefix(${nonsensitive(props.kubeconfig)}, "\uFEFF")), null)`,
+  );
   const contextName = step(
     "ContextName",
     hcl`try(coalesce(${props.context}), coalesce(${config}["current-context"]), one(${config}.contexts).name, null)`,

@@ -4,10 +4,10 @@ import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
 import { dependable, ref, TerraformStack, Token } from "cdktf";
 import { AwsOptions } from "../iam/environment";
 import { Block } from "../terraform/blocks";
-import { verbatim } from "../terraform/escaping";
+import { escapeTemplates } from "../terraform/escaping";
 import { hcl } from "../terraform/expression";
 import { requireVersion } from "../terraform/required-version";
-import { check, Rule } from "../terraform/validation";
+import { checkLiteral, Rule } from "../terraform/validation";
 import { EksConnectionBase } from "./connection-base";
 
 /** How a connection sets up its providers. */
@@ -63,8 +63,8 @@ export function makeProviders(
   server: ApiServer,
   options: EksConnectionOptions,
 ): [KubernetesProvider, HelmProvider] {
-  const host = verbatim(check(connection, "endpoint", server.endpoint, ENDPOINT));
-  check(connection, "certificateAuthorityData", server.certificateAuthorityData, BASE64);
+  const host = escapeTemplates(checkLiteral(connection, "endpoint", server.endpoint, ENDPOINT));
+  checkLiteral(connection, "certificateAuthorityData", server.certificateAuthorityData, BASE64);
   connection.reachable.triggers = { endpoint: host };
 
   const ephemeral = options.ephemeralToken ?? true;
@@ -73,7 +73,7 @@ export function makeProviders(
     host,
     clusterCaCertificate: hcl`base64decode(${server.certificateAuthorityData})`,
     token: clusterToken(connection, ephemeral),
-    proxyUrl: verbatim(options.proxyUrl),
+    proxyUrl: escapeTemplates(options.proxyUrl),
   };
   const alias = options.defaultProviders
     ? undefined

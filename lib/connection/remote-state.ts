@@ -1,5 +1,5 @@
 import { TerraformRemoteState } from "cdktf";
-import { hcl, revealed } from "../terraform/expression";
+import { hcl, nonsensitive } from "../terraform/expression";
 import { precondition } from "../terraform/validation";
 import { EksConnectionBase } from "./connection-base";
 import { ClusterAddress, EksConnectionOptions } from "./providers";
@@ -34,7 +34,7 @@ export interface RemoteStateConnectionProps extends EksConnectionOptions {
 export function remoteStateAddress(connection: EksConnectionBase, props: RemoteStateConnectionProps): ClusterAddress {
   const output = (prop: keyof RemoteStateConnectionProps & `${string}Output`, defaultName: string): string => {
     const name = props[prop] ?? defaultName;
-    const value = revealed(hcl`try(coalesce(${props.remoteState.getString(name)}), "")`);
+    const value = nonsensitive(hcl`try(coalesce(${props.remoteState.getString(name)}), "")`);
     const problem = `the remote state has no output "${name}". Apply the cluster's workspace with that output first, or name another in ${prop}.`;
     precondition(connection, connection.reachable, hcl`${value} != ""`, problem);
     return value;

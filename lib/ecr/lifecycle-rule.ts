@@ -1,7 +1,7 @@
 import { Token } from "cdktf";
 import { IConstruct } from "constructs";
 import { fail } from "../terraform/errors";
-import { check, checkInteger, Rule } from "../terraform/validation";
+import { checkInteger, checkLiteral, Rule } from "../terraform/validation";
 
 /**
  * Which images expire, and when. Give at most one of `tagPrefixes`, `tagPatterns` and `untagged`,
@@ -115,7 +115,7 @@ export function lifecyclePolicy(rules: readonly EcrLifecycleRule[]): Record<stri
 function checkTags(scope: IConstruct, prop: string, tags: string[] | undefined, rule: Rule): void {
   if (tags === undefined || Token.isUnresolved(tags)) return;
   if (tags.length === 0) fail(scope, `${prop} is empty. List a tag, or leave it out to select every image.`);
-  tags.forEach((tag, index) => check(scope, `${prop}[${index}]`, tag, rule));
+  tags.forEach((tag, index) => checkLiteral(scope, `${prop}[${index}]`, tag, rule));
 }
 
 function tagStatus({ tagPrefixes, tagPatterns, untagged }: EcrLifecycleRule): string {

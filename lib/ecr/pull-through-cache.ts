@@ -1,19 +1,17 @@
 import { DataAwsEcrPullThroughCacheRule } from "@cdktf/provider-aws/lib/data-aws-ecr-pull-through-cache-rule";
 import { EcrPullThroughCacheRule } from "@cdktf/provider-aws/lib/ecr-pull-through-cache-rule";
 import type { IamRolePolicy } from "@cdktf/provider-aws/lib/iam-role-policy";
-import { Token } from "cdktf";
 import { Construct } from "constructs";
-import { declareNeed } from "../iam/deployer-permissions";
+import { declarePermission } from "../iam/deployer-permissions";
 import { AwsEnvironment, AwsOptions } from "../iam/environment";
 import { IImageMirror } from "../kubernetes/image-mirror";
 import { fail } from "../terraform/errors";
-import { verbatim } from "../terraform/escaping";
 import { hcl } from "../terraform/expression";
-import { readyAfter } from "../terraform/ordering";
+import { Readiness } from "../terraform/ordering";
 import { singleton } from "../terraform/registry";
-import { check, Rule } from "../terraform/validation";
+import { checkLiteral, checkLiteralOrToken, postcondition, requireLiteral, Rule } from "../terraform/validation";
 import { EcrRepository, REPOSITORY_NAME } from "./repository";
-import { grant, PULL_ACTIONS } from "./repository-base";
+import { grantEcrActions, PULL_ACTIONS } from "./repository-base";
 
 const DOCKER_HUB = "registry-1.docker.io";
 const NEEDS_CREDENTIALS = /^(registry-1\.docker\.io|ghcr\.io|registry\.gitlab\.com|.+\.azurecr\.io)$/;
@@ -74,7 +72,7 @@ export class EcrPullThroughCache extends Construct implements IImageMirror {
 
   private readonly upstreamUrl: string;
   private readonly activeRule: EcrPullThroughCacheRule | DataAwsEcrPullThroughCacheRule;
-  private readonly grants: IamRolePolicy[] = [];
+  private readonly readiness: Readiness;
 
   constructor(
     scope: Construct,
@@ -82,20 +80,19 @@ export class EcrPullThroughCache extends Construct implements IImageMirror {
     private readonly props: EcrPullThroughCacheProps,
   ) {
     super(scope, id);
-    if (Token.isUnresolved(props.upstreamRegistry)) {
-      fail(this, "upstreamRegistry is a token, but images are matched with it at synth. Write the host out.");
-    }
-    this.upstreamRegistry = check(this, "upstreamRegistry", props.upstreamRegistry, REGISTRY_HOST);
+    requireLiteral(this, "upstreamRegistry", props.upstreamRegistry, "images are matched with it at synth");
+    this.upstreamRegistry = checkLiteral(this, "upstreamRegistry", props.upstreamRegistry, REGISTRY_HOST);
     this.upstreamUrl = this.upstreamRegistry === "docker.io" ? DOCKER_HUB : this.upstreamRegistry;
 
     this.rule = props.existingRule ? undefined : this.createRule();
     this.activeRule = this.rule ?? this.findRule();
-    check(this, "prefix", props.prefix, CACHE_PREFIX, this.rule);
-    this.fqn = readyAfter(this, () => [
+    if (this.rule) checkLiteralOrToken(this, "prefix", props.prefix, CACHE_PREFIX, this.rule);
+    else checkLiteral(this, "prefix", props.prefix, CACHE_PREFIX);
+    this.readiness = new Readiness(this, () => [
       this.activeRule.id,
       ...this.repositories.map(({ repositoryArn }) => repositoryArn),
-      ...this.grants.map((policy) => policy.id),
     ]);
+    this.fqn = this.readiness.fqn;
   }
 
   /** The repositories that `mirrorRepository` has made, for lifecycle rules and sharing. */
@@ -104,9 +101,7 @@ export class EcrPullThroughCache extends Construct implements IImageMirror {
   }
 
   public mirrorRepository(upstreamPath: string): string {
-    if (Token.isUnresolved(upstreamPath)) {
-      fail(this, "upstreamPath is a token, but it names a resource. Write the path out.");
-    }
+    requireLiteral(this, "upstreamPath", upstreamPath, "it names a resource");
     const { prefix, existingRule, awsProvider } = this.props;
     const isOfficialImage = this.upstreamUrl === DOCKER_HUB && !upstreamPath.includes("/");
     const path = isOfficialImage ? `library/${upstreamPath}` : upstreamPath;
@@ -130,7 +125,7 @@ export class EcrPullThroughCache extends Construct implements IImageMirror {
    */
   public grantPull(id: string, roleName: string): IamRolePolicy {
     const { awsProvider, prefix } = this.props;
-    const policy = grant(this, id, {
+    const policy = grantEcrActions(this, id, {
       awsProvider,
       dependsOn: [this.activeRule],
       kind: "Pull",
@@ -138,8 +133,7 @@ export class EcrPullThroughCache extends Construct implements IImageMirror {
       actions: [...PULL_ACTIONS, "ecr:BatchImportUpstreamImage", "ecr:CreateRepository"],
       resourceArn: AwsEnvironment.of(this, awsProvider).arn({ service: "ecr", resource: `repository/${prefix}/*` }),
     });
-    this.grants.push(policy);
-    return policy;
+    return this.readiness.include(policy);
   }
 
   private createRule(): EcrPullThroughCacheRule {
@@ -151,18 +145,18 @@ export class EcrPullThroughCache extends Construct implements IImageMirror {
       upstreamRegistryUrl: this.upstreamUrl,
       credentialArn,
     });
-    this.needOnRules(["ecr:CreatePullThroughCacheRule", "ecr:DeletePullThroughCacheRule"]);
+    this.declareRuleActions(["ecr:CreatePullThroughCacheRule", "ecr:DeletePullThroughCacheRule"]);
     // ECR makes its own role with the account's first rule.
-    declareNeed(this, {
+    declarePermission(this, {
       awsProvider,
       actions: ["iam:CreateServiceLinkedRole"],
       resources: [{ service: "iam", resource: "role/aws-service-role/pullthroughcache.ecr.amazonaws.com/*" }],
     });
 
     if (credentialArn !== undefined) {
-      check(this, "credentialArn", credentialArn, CACHE_SECRET_ARN, rule);
-      this.needOnRules(["ecr:UpdatePullThroughCacheRule"]);
-      declareNeed(this, { awsProvider, actions: ["secretsmanager:GetSecretValue"], resources: [credentialArn] });
+      checkLiteralOrToken(this, "credentialArn", credentialArn, CACHE_SECRET_ARN, rule);
+      this.declareRuleActions(["ecr:UpdatePullThroughCacheRule"]);
+      declarePermission(this, { awsProvider, actions: ["secretsmanager:GetSecretValue"], resources: [credentialArn] });
     } else if (NEEDS_CREDENTIALS.test(this.upstreamUrl)) {
       fail(this, `ECR pulls from upstreamRegistry "${this.upstreamRegistry}" only with a login. Set credentialArn.`);
     }
@@ -173,22 +167,19 @@ export class EcrPullThroughCache extends Construct implements IImageMirror {
     const { awsProvider, prefix, credentialArn } = this.props;
     if (credentialArn !== undefined) fail(this, "credentialArn cannot change an existingRule. Remove one of the two.");
     const problem = `the rule for prefix "${prefix}" caches ${hcl`self.upstream_registry_url`}, not ${this.upstreamUrl}. Choose another prefix.`;
-    const postcondition = {
-      condition: hcl`self.upstream_registry_url == ${this.upstreamUrl}`,
-      errorMessage: verbatim(`${this.node.path}: ${problem}`),
-    };
-    this.needOnRules([]);
-    return new DataAwsEcrPullThroughCacheRule(this, "Rule", {
+    this.declareRuleActions([]);
+    const rule = new DataAwsEcrPullThroughCacheRule(this, "Rule", {
       provider: awsProvider,
       dependsOn: this.props.dependsOn,
       ecrRepositoryPrefix: prefix,
-      lifecycle: { postcondition: [postcondition] },
     });
+    postcondition(this, rule, hcl`self.upstream_registry_url == ${this.upstreamUrl}`, problem);
+    return rule;
   }
 
   /** IAM cannot scope these actions to one rule. */
-  private needOnRules(changes: string[]): void {
+  private declareRuleActions(changes: string[]): void {
     const actions = ["ecr:DescribePullThroughCacheRules", ...changes];
-    declareNeed(this, { awsProvider: this.props.awsProvider, actions, resources: ["*"] });
+    declarePermission(this, { awsProvider: this.props.awsProvider, actions, resources: ["*"] });
   }
 }

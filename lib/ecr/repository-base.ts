@@ -3,6 +3,7 @@ import { ITerraformDependable } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { AwsOptions } from "../iam/environment";
 import { grantToRole } from "../iam/inline-policy";
+import { Readiness } from "../terraform/ordering";
 
 /** An ECR repository, made in this stack or elsewhere. */
 export interface IEcrRepository extends IConstruct, ITerraformDependable {
@@ -35,12 +36,8 @@ export abstract class EcrRepositoryBase extends Construct implements IEcrReposit
   public abstract readonly repositoryUrl: string;
   public abstract readonly fqn: string;
 
-  /**
-   * Everything that "ready" waits for, as one attribute of each resource.
-   *
-   * @internal
-   */
-  protected readonly _parts: string[] = [];
+  /** @internal */
+  protected readonly _readiness = new Readiness(this);
 
   protected constructor(
     scope: Construct,
@@ -60,16 +57,15 @@ export abstract class EcrRepositoryBase extends Construct implements IEcrReposit
 
   private addGrant(id: string, roleName: string, kind: "Pull" | "Push", actions: string[]): IamRolePolicy {
     const { awsProvider } = this.options;
-    const policy = grant(this, id, { awsProvider, kind, roleName, actions, resourceArn: this.repositoryArn });
-    this._parts.push(policy.id);
-    return policy;
+    const grant = { awsProvider, kind, roleName, actions, resourceArn: this.repositoryArn };
+    return this._readiness.include(grantEcrActions(this, id, grant));
   }
 }
 
 export const PULL_ACTIONS = ["ecr:BatchCheckLayerAvailability", "ecr:BatchGetImage", "ecr:GetDownloadUrlForLayer"];
 
 /** A client reads manifests during a push, to skip what is already there. */
-export const PUSH_ACTIONS = [
+const PUSH_ACTIONS = [
   "ecr:BatchCheckLayerAvailability",
   "ecr:BatchGetImage",
   "ecr:CompleteLayerUpload",
@@ -86,7 +82,11 @@ export interface Grant extends AwsOptions {
 }
 
 /** Lets a role sign in to ECR and take some actions, through an inline policy of its own. */
-export function grant(scope: Construct, id: string, { actions, resourceArn, ...options }: Grant): IamRolePolicy {
+export function grantEcrActions(
+  scope: Construct,
+  id: string,
+  { actions, resourceArn, ...options }: Grant,
+): IamRolePolicy {
   return grantToRole(scope, id, {
     ...options,
     namePrefix: `ecr-${options.kind.toLowerCase()}-`,

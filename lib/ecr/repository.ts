@@ -5,17 +5,16 @@ import { EcrRepository as Repository } from "@cdktf/provider-aws/lib/ecr-reposit
 import { EcrRepositoryPolicy } from "@cdktf/provider-aws/lib/ecr-repository-policy";
 import { Lazy } from "cdktf";
 import { Construct } from "constructs";
-import { declareNeed } from "../iam/deployer-permissions";
+import { declarePermission } from "../iam/deployer-permissions";
 import { AwsEnvironment, AwsOptions } from "../iam/environment";
 import { ACCOUNT_ID } from "../iam/names";
 import { policyDocument, Statement } from "../iam/policy-document";
-import { Block } from "../terraform/blocks";
-import { verbatim } from "../terraform/escaping";
+import { importResource } from "../terraform/blocks";
+import { escapeTemplates } from "../terraform/escaping";
 import { hcl } from "../terraform/expression";
-import { readyAfter } from "../terraform/ordering";
 import { singleton } from "../terraform/registry";
 import { requireVersion } from "../terraform/required-version";
-import { check, Rule } from "../terraform/validation";
+import { checkLiteral, checkLiteralOrToken, postcondition, Rule } from "../terraform/validation";
 import { checkLifecycleRule, EcrLifecycleRule, lifecyclePolicy } from "./lifecycle-rule";
 import { EcrRepositoryBase, IEcrRepository, PULL_ACTIONS } from "./repository-base";
 
@@ -131,21 +130,21 @@ export class EcrRepository extends EcrRepositoryBase {
       imageScanningConfiguration: { scanOnPush: props.scanOnPush ?? true },
       encryptionConfiguration: kmsKeyArn === undefined ? undefined : [{ encryptionType: "KMS", kmsKey: kmsKeyArn }],
       forceDelete: props.forceDelete ?? false,
-      tags: verbatim(props.tags),
+      tags: escapeTemplates(props.tags),
       // Other encryption would replace the repository, and its images would go with it.
       lifecycle: { ignoreChanges: ["encryption_configuration"] },
     });
-    check(this, "name", props.name, REPOSITORY_NAME, this.repository);
+    checkLiteralOrToken(this, "name", props.name, REPOSITORY_NAME, this.repository);
     if (kmsKeyArn !== undefined) this.requireKey(kmsKeyArn);
     if (props.adoptExisting) adoptIfPresent(this, this.repository, props);
 
     this.repositoryName = this.repository.name;
     this.repositoryArn = this.repository.arn;
     this.repositoryUrl = this.repository.repositoryUrl;
-    this._parts.push(this.repository.id);
-    this.fqn = readyAfter(this, () => this._parts);
+    this._readiness.include(this.repository);
+    this.fqn = this._readiness.fqn;
 
-    this.need([
+    this.declareActions([
       ...["ecr:CreateRepository", "ecr:DeleteRepository", "ecr:DescribeRepositories"],
       ...["ecr:PutImageScanningConfiguration", "ecr:PutImageTagMutability"],
       ...["ecr:ListTagsForResource", "ecr:TagResource", "ecr:UntagResource"],
@@ -181,18 +180,20 @@ export class EcrRepository extends EcrRepositoryBase {
       repository: this.repositoryName,
       policy: hcl`jsonencode(${Lazy.anyValue({ produce: () => lifecyclePolicy(this.rules) })})`,
     });
-    this._parts.push(policy.id);
-    this.need(["ecr:PutLifecyclePolicy"]);
+    this._readiness.include(policy);
+    this.declareActions(["ecr:PutLifecyclePolicy"]);
   }
 
   /** Lets another account pull. That account's own IAM policies decide which of its roles may. */
   public shareWithAccount(accountId: string): void {
-    this.accountIds.add(check(this, "accountId", accountId, ACCOUNT_ID, this.sharingPolicy()));
+    this.accountIds.add(checkLiteralOrToken(this, "accountId", accountId, ACCOUNT_ID, this.sharingPolicy()));
   }
 
   /** Lets every account in an AWS organization pull. */
   public shareWithOrganization(organizationId: string): void {
-    this.organizationIds.add(check(this, "organizationId", organizationId, ORGANIZATION_ID, this.sharingPolicy()));
+    this.organizationIds.add(
+      checkLiteralOrToken(this, "organizationId", organizationId, ORGANIZATION_ID, this.sharingPolicy()),
+    );
   }
 
   private sharingPolicy(): EcrRepositoryPolicy {
@@ -203,31 +204,32 @@ export class EcrRepository extends EcrRepositoryBase {
         repository: this.repositoryName,
         policy: policyDocument(() => sharingStatements(partition, [...this.accountIds], [...this.organizationIds])),
       });
-      this._parts.push(policy.id);
-      this.need(["ecr:SetRepositoryPolicy"]);
+      this._readiness.include(policy);
+      this.declareActions(["ecr:SetRepositoryPolicy"]);
       return policy;
     });
   }
 
   private requireKey(kmsKeyArn: string): void {
-    check(this, "kmsKeyArn", kmsKeyArn, KMS_KEY_ARN, this.repository);
+    checkLiteralOrToken(this, "kmsKeyArn", kmsKeyArn, KMS_KEY_ARN, this.repository);
     const problem =
       `the repository exists and is not encrypted with kmsKeyArn "${kmsKeyArn}", and ECR cannot change that. ` +
       "Remove kmsKeyArn, or copy the images to a repository with another name.";
-    const postcondition = {
-      condition: hcl`contains(self.encryption_configuration[*].kms_key, ${kmsKeyArn})`,
-      errorMessage: verbatim(`${this.node.path}: ${problem}`),
-    };
-    this.repository.lifecycle = { ...this.repository.lifecycle, postcondition: [postcondition] };
-    declareNeed(this, {
+    postcondition(
+      this,
+      this.repository,
+      hcl`contains(self.encryption_configuration[*].kms_key, ${kmsKeyArn})`,
+      problem,
+    );
+    declarePermission(this, {
       awsProvider: this.props.awsProvider,
       actions: ["kms:CreateGrant", "kms:DescribeKey", "kms:RetireGrant"],
       resources: [kmsKeyArn],
     });
   }
 
-  private need(actions: string[]): void {
-    needOnRepository(this, this.props.name, actions, this.props);
+  private declareActions(actions: string[]): void {
+    declareRepositoryActions(this, this.props.name, actions, this.props);
   }
 }
 
@@ -242,14 +244,14 @@ class ExistingRepository extends EcrRepositoryBase {
     const repository = new DataAwsEcrRepository(this, "Repository", {
       provider: options.awsProvider,
       dependsOn: options.dependsOn,
-      name: check(this, "repositoryName", name, REPOSITORY_NAME),
+      name: checkLiteral(this, "repositoryName", name, REPOSITORY_NAME),
     });
     this.repositoryName = repository.name;
     this.repositoryArn = repository.arn;
     this.repositoryUrl = repository.repositoryUrl;
-    this._parts.push(repository.id);
-    this.fqn = readyAfter(this, () => this._parts);
-    needOnRepository(
+    this._readiness.include(repository);
+    this.fqn = this._readiness.fqn;
+    declareRepositoryActions(
       this,
       name,
       ["ecr:DescribeImages", "ecr:DescribeRepositories", "ecr:ListTagsForResource"],
@@ -258,8 +260,13 @@ class ExistingRepository extends EcrRepositoryBase {
   }
 }
 
-function needOnRepository(scope: Construct, name: string, actions: string[], { awsProvider }: AwsOptions): void {
-  declareNeed(scope, { awsProvider, actions, resources: [{ service: "ecr", resource: `repository/${name}` }] });
+function declareRepositoryActions(
+  scope: Construct,
+  name: string,
+  actions: string[],
+  { awsProvider }: AwsOptions,
+): void {
+  declarePermission(scope, { awsProvider, actions, resources: [{ service: "ecr", resource: `repository/${name}` }] });
 }
 
 function sharingStatements(partition: string, accountIds: string[], organizationIds: string[]): Statement[] {
@@ -284,15 +291,13 @@ function adoptIfPresent(scope: Construct, repository: Repository, props: EcrRepo
     "EcrRepositories",
     (environment, id) => new DataAwsEcrRepositories(environment, id, { provider: awsProvider }),
   );
-  const for_each = hcl`setintersection(${existing.names}, [${name}])`;
-  new Block(scope, "Import", () => ({
-    import: [
-      { for_each, id: "${each.value}", to: `${repository.terraformResourceType}.${repository.friendlyUniqueId}` },
-    ],
-  }));
+  importResource(scope, repository, {
+    id: "${each.value}",
+    for_each: hcl`setintersection(${existing.names}, [${name}])`,
+  });
 
   requireVersion(scope, false);
-  declareNeed(scope, {
+  declarePermission(scope, {
     awsProvider,
     actions: ["ecr:DescribeRepositories"],
     resources: [{ service: "ecr", resource: "repository/*" }],

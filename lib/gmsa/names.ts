@@ -1,7 +1,6 @@
 export const API_GROUP = "windows.k8s.io";
 export const KIND = "GMSACredentialSpec";
 export const PLURAL = "gmsacredentialspecs";
-export const RBAC_GROUP = "rbac.authorization.k8s.io";
 
 /** The name that upstream's script gives to most of what it installs. */
 export const UPSTREAM_NAME = "gmsa-webhook";

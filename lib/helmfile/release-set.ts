@@ -1,13 +1,13 @@
-import { Annotations, ITerraformDependable, Token } from "cdktf";
+import { Annotations, ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { checkConnection, ClusterOptions } from "../connection/connection-base";
 import { HelmChart } from "../kubernetes/helm-chart";
-import { forget } from "../terraform/blocks";
-import { fail, onBehalfOf } from "../terraform/errors";
-import { verbatim } from "../terraform/escaping";
+import { removeFromState } from "../terraform/blocks";
+import { fail, withConstructPath } from "../terraform/errors";
+import { escapeTemplates } from "../terraform/escaping";
 import { projectPath } from "../terraform/files";
-import { readyAfter } from "../terraform/ordering";
-import { check, Rule } from "../terraform/validation";
+import { Readiness } from "../terraform/ordering";
+import { checkLiteral, requireLiteral, Rule } from "../terraform/validation";
 import { PlannedRelease, planReleases } from "./plan/plan";
 
 export interface HelmfileReleaseSetProps extends ClusterOptions {
@@ -107,28 +107,25 @@ export class HelmfileReleaseSet extends Construct implements ITerraformDependabl
     super(scope, id);
     checkConnection(this, props.cluster);
     this.checkKnownAtSynth();
-    new Set(props.unmanagedReleases).forEach((releaseId) => this.letGo(releaseId));
+    new Set(props.unmanagedReleases).forEach((releaseId) => this.stopManaging(releaseId));
 
     const file = projectPath(this, "file", props.file);
-    const { stages, warnings } = onBehalfOf(this, () => planReleases({ ...props, file }, process.env));
+    const { stages, warnings } = withConstructPath(this, () => planReleases({ ...props, file }, process.env));
     for (const warning of warnings) Annotations.of(this).addWarning(warning);
 
     let before = props.dependsOn ?? [];
     for (const [index, stage] of stages.entries()) {
       const charts = stage.map((release) => this.install(release, before));
       // One local stands for the whole stage, so that the next does not list each of its releases.
-      if (index < stages.length - 1) before = [{ fqn: whenInstalled(new Construct(this, `Stage${index}`), charts) }];
+      if (index < stages.length - 1) before = [whenInstalled(new Construct(this, `Stage${index}`), charts)];
     }
-    this.fqn = whenInstalled(this, Object.values(this.releases));
+    this.fqn = whenInstalled(this, Object.values(this.releases)).fqn;
   }
 
   private checkKnownAtSynth(): void {
     if (!this.props.file) fail(this, "file is missing. Give the helmfile's path.");
     for (const prop of ["file", "selectors", "environment", "namespace", "unmanagedReleases"] as const) {
-      const value = this.props[prop];
-      if ([value, ...[value].flat()].some((item) => Token.isUnresolved(item))) {
-        fail(this, `${prop} holds a token, but it decides at synth which releases there are. Write it out.`);
-      }
+      requireLiteral(this, prop, this.props[prop], "it decides at synth which releases there are");
     }
   }
 
@@ -163,15 +160,15 @@ export class HelmfileReleaseSet extends Construct implements ITerraformDependabl
       pass_credentials: login?.passCredentials,
     };
     for (const [attribute, value] of Object.entries(overrides)) {
-      if (value !== undefined) chart.release.addOverride(attribute, verbatim(value));
+      if (value !== undefined) chart.release.addOverride(attribute, escapeTemplates(value));
     }
     this.releases[planned.id] = chart;
     return chart;
   }
 
-  private letGo(releaseId: string): void {
-    check(this, "unmanagedReleases", releaseId, RELEASE_ID);
-    forget(new Construct(this, childId(releaseId)), "Release", "helm_release");
+  private stopManaging(releaseId: string): void {
+    checkLiteral(this, "unmanagedReleases", releaseId, RELEASE_ID);
+    removeFromState(new Construct(this, childId(releaseId)), "Release", "helm_release");
   }
 }
 
@@ -180,6 +177,6 @@ function childId(releaseId: string): string {
   return releaseId.replace("/", "_");
 }
 
-function whenInstalled(scope: Construct, charts: HelmChart[]): string {
-  return readyAfter(scope, () => charts.map(({ release }) => release.id));
+function whenInstalled(scope: Construct, charts: HelmChart[]): Readiness {
+  return new Readiness(scope, () => charts.map(({ release }) => release.id));
 }

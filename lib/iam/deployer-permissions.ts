@@ -2,11 +2,11 @@ import type { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import { IConstruct } from "constructs";
 import { ArnParts } from "./environment";
 
-const NEED = "cdktf-eks-kit:deployer-need";
+const PERMISSION = "cdktf-eks-kit:deployer-permission";
 const PATTERN = "cdktf-eks-kit:name-pattern";
 
 /** AWS calls that Terraform makes to plan, apply and destroy a construct. */
-export interface DeployerNeed {
+export interface DeployerPermission {
   /** Each one in full, with no wildcard. */
   readonly actions: string[];
   /** A string is a whole ARN, or `*` for an action that takes no resource. Prefer names to attributes of resources. */
@@ -16,9 +16,9 @@ export interface DeployerNeed {
   readonly awsProvider?: AwsProvider;
 }
 
-/** Records what a construct needs, for `DeployerPolicy`. It adds nothing to the stack. */
-export function declareNeed(scope: IConstruct, need: DeployerNeed): void {
-  scope.node.addMetadata(NEED, need);
+/** Records a permission that deploying a construct takes, for `DeployerPolicy`. It adds nothing to the stack. */
+export function declarePermission(scope: IConstruct, permission: DeployerPermission): void {
+  scope.node.addMetadata(PERMISSION, permission);
 }
 
 /** Records a pattern that a token's value will match, for a `DeployerPolicy` that cannot refer to the token. */
@@ -26,9 +26,9 @@ export function declarePattern(scope: IConstruct, token: string, pattern: string
   scope.node.addMetadata(PATTERN, [token, pattern]);
 }
 
-/** The needs that were declared at or below a construct. */
-export function declaredNeeds(root: IConstruct): DeployerNeed[] {
-  return metadataBelow(root, NEED);
+/** The permissions that were declared at or below a construct. */
+export function declaredPermissions(root: IConstruct): DeployerPermission[] {
+  return metadataBelow(root, PERMISSION);
 }
 
 /** Those patterns, by token. */

@@ -3,7 +3,7 @@ import { TerraformStack } from "cdktf";
 import { Construct } from "constructs";
 import { fail } from "../terraform/errors";
 import { splitAtTokens } from "../terraform/escaping";
-import { declaredNeeds, declaredPatterns, DeployerNeed } from "./deployer-permissions";
+import { declaredPatterns, declaredPermissions, DeployerPermission } from "./deployer-permissions";
 import { ArnParts, AwsEnvironment, formatArn } from "./environment";
 import { policyDocument, Statement } from "./policy-document";
 
@@ -39,44 +39,49 @@ export class DeployerPolicy extends Construct {
     const { partition, region, accountId } = AwsEnvironment.of(this, props.awsProvider);
 
     this.json = policyDocument(() => {
-      let needs = declaredNeeds(stack).filter((need) => need.awsProvider?.alias === props.awsProvider?.alias);
-      if (needs.length === 0) {
+      let permissions = declaredPermissions(stack).filter(
+        (permission) => permission.awsProvider?.alias === props.awsProvider?.alias,
+      );
+      if (permissions.length === 0) {
         fail(
           this,
           `no construct of this library in stack "${stack.node.id}" calls AWS through this provider, and IAM refuses an empty policy. Set stack or awsProvider, or remove the policy.`,
         );
       }
-      if (stack !== TerraformStack.of(this)) needs = this.withoutTokensOf(stack, needs);
-      return toStatements(needs, (target) => formatArn({ partition, region, accountId }, target));
+      if (stack !== TerraformStack.of(this)) permissions = this.withoutTokensOf(stack, permissions);
+      return toStatements(permissions, (target) => formatArn({ partition, region, accountId }, target));
     });
   }
 
-  private withoutTokensOf(stack: TerraformStack, needs: DeployerNeed[]): DeployerNeed[] {
+  private withoutTokensOf(stack: TerraformStack, permissions: DeployerPermission[]): DeployerPermission[] {
     const patterns = declaredPatterns(stack);
     const widen = (text: string): string =>
       splitAtTokens(text)
         .map((part, index) => (index % 2 === 0 ? part : widen(patterns.get(part) ?? "*")))
         .join("");
 
-    return needs.map(({ awsProvider: _, ...given }) => {
-      const need: DeployerNeed = JSON.parse(widen(JSON.stringify(given)));
+    return permissions.map(({ awsProvider: _, ...given }) => {
+      const permission: DeployerPermission = JSON.parse(widen(JSON.stringify(given)));
       const isAnyRole = (target: ArnParts | string): boolean =>
         /^(.*role\/)?\*$/.test(typeof target === "string" ? target : target.resource);
-      if (need.actions.some((action) => ESCALATING_ACTIONS.includes(action)) && need.resources.some(isAnyRole)) {
+      if (
+        permission.actions.some((action) => ESCALATING_ACTIONS.includes(action)) &&
+        permission.resources.some(isAnyRole)
+      ) {
         fail(
           this,
-          `a role's name in stack "${stack.node.id}" is a token, so ${need.actions.join(", ")} would be allowed on every role, the deployer's own included. Write the name out.`,
+          `a role's name in stack "${stack.node.id}" is a token, so ${permission.actions.join(", ")} would be allowed on every role, the deployer's own included. Write the name out.`,
         );
       }
-      return need;
+      return permission;
     });
   }
 }
 
-/** Needs with the same actions share a statement, since IAM caps a policy's size. */
-function toStatements(needs: DeployerNeed[], format: (parts: ArnParts) => string): Statement[] {
+/** Permissions with the same actions share a statement, since IAM caps a policy's size. */
+function toStatements(permissions: DeployerPermission[], format: (parts: ArnParts) => string): Statement[] {
   const groups = new Map<string, { Action: string[]; Condition?: unknown; arns: Set<string> }>();
-  for (const { actions, resources, condition: Condition } of needs) {
+  for (const { actions, resources, condition: Condition } of permissions) {
     const Action = [...new Set(actions)].sort();
     const key = JSON.stringify([Action, Condition]);
     const group = groups.get(key) ?? { Action, Condition, arns: new Set<string>() };

@@ -1,14 +1,17 @@
 import { IamRole } from "@cdktf/provider-aws/lib/iam-role";
-import { IamRolePolicy } from "@cdktf/provider-aws/lib/iam-role-policy";
+import type { IamRolePolicy } from "@cdktf/provider-aws/lib/iam-role-policy";
 import { IamRolePolicyAttachment } from "@cdktf/provider-aws/lib/iam-role-policy-attachment";
 import { Token } from "cdktf";
 import { Construct } from "constructs";
+import { childIdFor } from "../terraform/child-id";
 import { fail } from "../terraform/errors";
-import { verbatim } from "../terraform/escaping";
+import { escapeTemplates } from "../terraform/escaping";
+import { Readiness } from "../terraform/ordering";
 import { singleton } from "../terraform/registry";
-import { check, checkWrittenOut, Rule } from "../terraform/validation";
-import { declareNeed, declarePattern, DeployerNeed } from "./deployer-permissions";
+import { checkLiteral, requireLiteralCollections, Rule } from "../terraform/validation";
+import { declarePattern, declarePermission, DeployerPermission } from "./deployer-permissions";
 import { AwsOptions } from "./environment";
+import { inlinePolicy } from "./inline-policy";
 import { ROLE_NAME } from "./names";
 import { policyDocument, Statement } from "./policy-document";
 
@@ -93,6 +96,8 @@ const ROLE_ACTIONS = [
 
 export interface RoleProps extends RoleOptions, Pick<AwsOptions, "awsProvider"> {
   readonly trust: Statement;
+  /** Is given the role and each of its policies. */
+  readonly readiness: Readiness;
   /** Goes into a generated name, unless it is a token. */
   readonly label: string;
 }
@@ -105,8 +110,6 @@ export interface RoleProps extends RoleOptions, Pick<AwsOptions, "awsProvider"> 
 export class Role {
   public readonly resource: IamRole;
   public readonly name: string;
-  /** An attribute of the role and of each policy, for `readyAfter`. */
-  public readonly attributes: string[];
 
   private readonly statements: Statement[] = [];
   private readonly namePattern: string;
@@ -121,35 +124,36 @@ export class Role {
     this.namePattern = roleName ?? `${prefix}*`;
     this.resource = new IamRole(scope, "Role", {
       provider: props.awsProvider,
-      ...(roleName === undefined ? { namePrefix: prefix } : { name: check(scope, "roleName", roleName, ROLE_NAME) }),
+      ...(roleName === undefined
+        ? { namePrefix: prefix }
+        : { name: checkLiteral(scope, "roleName", roleName, ROLE_NAME) }),
       assumeRolePolicy: policyDocument([{ Effect: "Allow", ...props.trust }]),
       permissionsBoundary:
-        permissionsBoundary && verbatim(check(scope, "permissionsBoundary", permissionsBoundary, POLICY_ARN)),
+        permissionsBoundary &&
+        escapeTemplates(checkLiteral(scope, "permissionsBoundary", permissionsBoundary, POLICY_ARN)),
     });
     this.name = this.resource.name;
     declarePattern(scope, this.name, this.namePattern);
-    this.attributes = [this.resource.id];
-    this.declareNeed(ROLE_ACTIONS);
-    if (permissionsBoundary) this.declareNeed(["iam:PutRolePermissionsBoundary"]);
+    props.readiness.include(this.resource);
+    this.declarePermission(ROLE_ACTIONS);
+    if (permissionsBoundary) this.declarePermission(["iam:PutRolePermissionsBoundary"]);
 
-    checkWrittenOut(scope, { policyArns: props.policyArns, statements: props.statements });
+    requireLiteralCollections(scope, { policyArns: props.policyArns, statements: props.statements });
     for (const [id, arn] of Object.entries(props.policyArns ?? {})) this.attachPolicy(id, arn);
     for (const statement of props.statements ?? []) this.addStatement(statement);
   }
 
   public attachPolicy(id: string, policyArn: string): void {
     const { scope } = this;
-    if (Token.isUnresolved(id))
-      fail(scope, "a policy's id is a token, but it names a resource. Pass a fixed id, then the ARN.");
-    if (scope.node.tryFindChild(`Attach-${id}`))
-      fail(scope, `a policy is already attached under the id "${id}". Choose another.`);
-    const attachment = new IamRolePolicyAttachment(scope, `Attach-${id}`, {
+    const attachment = new IamRolePolicyAttachment(scope, childIdFor(scope, "attachPolicy", id, "Attach-"), {
       provider: this.props.awsProvider,
       role: this.resource.name,
-      policyArn: verbatim(check(scope, `policyArns.${id}`, policyArn, POLICY_ARN)),
+      policyArn: escapeTemplates(checkLiteral(scope, `policyArns.${id}`, policyArn, POLICY_ARN)),
     });
-    this.attributes.push(attachment.id);
-    this.declareNeed(["iam:AttachRolePolicy", "iam:DetachRolePolicy"], { ArnLike: { "iam:PolicyARN": policyArn } });
+    this.props.readiness.include(attachment);
+    this.declarePermission(["iam:AttachRolePolicy", "iam:DetachRolePolicy"], {
+      ArnLike: { "iam:PolicyARN": policyArn },
+    });
   }
 
   public addStatement({ actions, resources, conditions, deny }: PolicyStatement): void {
@@ -157,34 +161,28 @@ export class Role {
     if (!actions?.length || !resources?.length)
       fail(this.scope, `${prop} has no actions or no resources. Give at least one of each.`);
     if (!Token.isUnresolved(actions))
-      actions.forEach((action, index) => check(this.scope, `${prop}.actions[${index}]`, action, ACTION));
+      actions.forEach((action, index) => checkLiteral(this.scope, `${prop}.actions[${index}]`, action, ACTION));
     this.statements.push({
       Effect: deny ? "Deny" : "Allow",
       Action: actions,
       Resource: resources,
       Condition: conditions,
     });
-    singleton(this.scope, "Policy", (scope, id) => {
-      const policy = this.inlinePolicy(scope, id, () => this.statements);
-      this.attributes.push(policy.id);
-      return policy;
-    });
+    singleton(this.scope, "Policy", (scope, id) =>
+      this.props.readiness.include(this.addInlinePolicy(scope, id, () => this.statements)),
+    );
   }
 
-  /** Gives the role an inline policy that belongs to another construct. */
-  public inlinePolicy(scope: Construct, id: string, statements: () => Statement[]): IamRolePolicy {
-    this.declareNeed(["iam:DeleteRolePolicy", "iam:PutRolePolicy"]);
-    return new IamRolePolicy(scope, id, {
-      provider: this.props.awsProvider,
-      role: this.resource.name,
-      namePrefix: "eks-",
-      policy: policyDocument(statements),
-    });
+  /** Gives the role an inline policy, which may belong to another construct. */
+  public addInlinePolicy(scope: Construct, id: string, statements: () => Statement[]): IamRolePolicy {
+    this.declarePermission(["iam:DeleteRolePolicy", "iam:PutRolePolicy"]);
+    const { awsProvider } = this.props;
+    return inlinePolicy(scope, id, { awsProvider, roleName: this.resource.name, namePrefix: "eks-", statements });
   }
 
   /** Records what the deployer does to this role. */
-  public declareNeed(actions: string[], condition?: DeployerNeed["condition"]): void {
+  public declarePermission(actions: string[], condition?: DeployerPermission["condition"]): void {
     const resources = [{ service: "iam", resource: `role/${this.namePattern}` }];
-    declareNeed(this.scope, { actions, resources, condition, awsProvider: this.props.awsProvider });
+    declarePermission(this.scope, { actions, resources, condition, awsProvider: this.props.awsProvider });
   }
 }

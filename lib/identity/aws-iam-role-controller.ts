@@ -1,12 +1,11 @@
-import { ClusterRoleBindingV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-binding-v1";
-import { ClusterRoleV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-v1";
 import { ITerraformDependable } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { clusterDependencies, ClusterOptions, IEksConnection } from "../connection/connection-base";
 import { AwsEnvironment } from "../iam/environment";
 import { Manifests } from "../kubernetes/manifests";
-import { claim } from "../terraform/registry";
-import { check, Rule } from "../terraform/validation";
+import { bindInCluster, clusterRole, serviceAccountSubject } from "../kubernetes/rbac";
+import { registerUnique } from "../terraform/registry";
+import { checkLiteral, Rule } from "../terraform/validation";
 import { AWS_IAM_ROLE_CRD } from "./controller-crd";
 import { CONTROLLER_NAME, CONTROLLER_RULES, controllerDeployment } from "./controller-workload";
 import { PodIdentity } from "./pod-identity";
@@ -61,7 +60,7 @@ export class AwsIamRoleController extends Construct implements IAwsIamRoleContro
     const { image, namespace = "kube-system", ...options } = props;
     const { cluster, method = IdentityMethod.POD_IDENTITY } = options;
     this.cluster = cluster;
-    claim(this, cluster, "the cluster's one kube-aws-iam-controller", "Share that one.");
+    registerUnique(this, cluster, "the cluster's one kube-aws-iam-controller", "Share that one.");
 
     this.serviceAccountRole = new ServiceAccountRole(this, "Identity", {
       ...options,
@@ -80,15 +79,18 @@ export class AwsIamRoleController extends Construct implements IAwsIamRoleContro
       namespace: "kube-system",
       manifests: [AWS_IAM_ROLE_CRD],
     });
-    const provider = cluster.kubernetesProvider;
-    const metadata = { name: CONTROLLER_NAME };
-    const role = new ClusterRoleV1(this, "ClusterRole", { provider, dependsOn, metadata, rule: CONTROLLER_RULES });
-    const binding = new ClusterRoleBindingV1(this, "Binding", {
-      provider,
+    const role = clusterRole(this, "ClusterRole", {
+      cluster,
+      dependsOn,
+      name: CONTROLLER_NAME,
+      rules: CONTROLLER_RULES,
+    });
+    const binding = bindInCluster(this, "Binding", {
+      cluster,
       dependsOn: [role],
-      metadata,
-      roleRef: { apiGroup: "rbac.authorization.k8s.io", kind: "ClusterRole", name: CONTROLLER_NAME },
-      subject: [{ kind: "ServiceAccount", name: CONTROLLER_NAME, namespace }],
+      name: CONTROLLER_NAME,
+      roleName: CONTROLLER_NAME,
+      subject: serviceAccountSubject(namespace, CONTROLLER_NAME),
     });
     const agentUrl = method === IdentityMethod.POD_IDENTITY ? PodIdentity.of(cluster).agentUrl : undefined;
     const aws = AwsEnvironment.of(this, cluster.awsProvider);
@@ -99,7 +101,7 @@ export class AwsIamRoleController extends Construct implements IAwsIamRoleContro
       name: CONTROLLER_NAME,
       namespace,
       manifests: [
-        controllerDeployment(check(this, "image", image, IMAGE), aws, {
+        controllerDeployment(checkLiteral(this, "image", image, IMAGE), aws, {
           identity: `${method} ${this.roleArn}`,
           agentUrl,
         }),
@@ -112,7 +114,7 @@ export class AwsIamRoleController extends Construct implements IAwsIamRoleContro
   }
 
   public grantAssume(scope: Construct, id: string, roleArn: string): ITerraformDependable {
-    return this.serviceAccountRole._role.inlinePolicy(scope, id, () => [
+    return this.serviceAccountRole._role.addInlinePolicy(scope, id, () => [
       { Effect: "Allow", Action: this.assumeActions, Resource: roleArn },
     ]);
   }

@@ -10,8 +10,8 @@ import { DNS_SUBDOMAIN } from "../kubernetes/names";
 import { releaseNameFor } from "../kubernetes/release-names";
 import { fail } from "../terraform/errors";
 import { hcl } from "../terraform/expression";
-import { DependencyOptions, readyAfter } from "../terraform/ordering";
-import { check, checkMember, precondition, Rule } from "../terraform/validation";
+import { DependencyOptions, Readiness } from "../terraform/ordering";
+import { checkLiteral, checkLiteralOrToken, checkMember, precondition, Rule } from "../terraform/validation";
 import { IAwsIamRoleController } from "./aws-iam-role-controller";
 import { AWS_IAM_ROLE } from "./controller-crd";
 
@@ -116,12 +116,15 @@ export class AwsIamRole extends Construct implements ITerraformDependable {
     super(scope, id);
     const { controller, name, namespace, roleReference, sessionSeconds = 3600, dependsOn = [] } = props;
     const cluster = checkConnection(this, controller.cluster);
-    this.secretName = check(this, "name", name, DNS_SUBDOMAIN);
+    this.secretName = checkLiteral(this, "name", name, DNS_SUBDOMAIN);
     this.volume = { name: VOLUME_NAME, secret: { secretName: name } };
+
+    const readiness = new Readiness(this, () => [this.release.id]);
+    this.fqn = readiness.fqn;
 
     if (roleReference === undefined) {
       const trust = { Principal: { AWS: controller.roleArn }, Action: controller.assumeActions };
-      this.ownRole = new Role(this, { ...props, awsProvider: cluster.awsProvider, trust, label: name });
+      this.ownRole = new Role(this, { ...props, awsProvider: cluster.awsProvider, trust, readiness, label: name });
       this.role = this.ownRole.resource;
       this.roleArn = this.role.arn;
     } else {
@@ -147,9 +150,9 @@ export class AwsIamRole extends Construct implements ITerraformDependable {
       manifests: [{ apiVersion: `${group}/${version}`, kind, metadata: { name, namespace }, spec }],
       dependsOn: [controller, controller.grantAssume(this, "Assume", this.roleArn), ...dependsOn],
     }).release;
-    if (roleReference !== undefined) check(this, "roleReference", roleReference, ROLE_REFERENCE, this.release);
+    if (roleReference !== undefined)
+      checkLiteralOrToken(this, "roleReference", roleReference, ROLE_REFERENCE, this.release);
     this.checkSession(sessionSeconds);
-    this.fqn = readyAfter(this, () => [this.release.id, ...(this.ownRole?.attributes ?? [])]);
   }
 
   /** For each container that calls AWS: what points its SDK at the mount. */

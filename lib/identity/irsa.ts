@@ -4,10 +4,10 @@ import { Lazy } from "cdktf";
 import { Construct } from "constructs";
 import { IEksConnection } from "../connection/connection-base";
 import { describeCluster } from "../connection/describe-cluster";
-import { declareNeed } from "../iam/deployer-permissions";
+import { declarePermission } from "../iam/deployer-permissions";
 import { AwsEnvironment } from "../iam/environment";
 import { Statement } from "../iam/policy-document";
-import { forget } from "../terraform/blocks";
+import { removeFromState } from "../terraform/blocks";
 import { hcl, local } from "../terraform/expression";
 import { singleton } from "../terraform/registry";
 
@@ -46,9 +46,9 @@ export class Irsa extends Construct {
       "ProviderArn",
       Lazy.stringValue({ produce: () => this.created?.arn ?? hcl`${existing.fqn}[0].arn` }),
     );
-    this.declareNeed(["iam:GetOpenIDConnectProvider"]);
+    this.declarePermission(["iam:GetOpenIDConnectProvider"]);
     // When the role that made the provider goes, the others still need it.
-    forget(this, "Provider", IamOpenidConnectProvider.tfResourceType);
+    removeFromState(this, "Provider", IamOpenidConnectProvider.tfResourceType);
   }
 
   public createProvider(): void {
@@ -59,7 +59,7 @@ export class Irsa extends Construct {
       url: `https://${this.issuer}`,
       clientIdList: [AUDIENCE],
     });
-    this.declareNeed(["Create", "Delete", "Tag", "Untag"].map((verb) => `iam:${verb}OpenIDConnectProvider`));
+    this.declarePermission(["Create", "Delete", "Tag", "Untag"].map((verb) => `iam:${verb}OpenIDConnectProvider`));
   }
 
   public trust(namespace: string, serviceAccount: string): Statement {
@@ -75,9 +75,9 @@ export class Irsa extends Construct {
     };
   }
 
-  private declareNeed(actions: string[]): void {
+  private declarePermission(actions: string[]): void {
     // The issuer's id is not known before the cluster exists.
     const resources = [{ service: "iam", resource: "oidc-provider/oidc.eks.*" }];
-    declareNeed(this, { actions, resources, awsProvider: this.cluster.awsProvider });
+    declarePermission(this, { actions, resources, awsProvider: this.cluster.awsProvider });
   }
 }

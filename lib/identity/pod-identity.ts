@@ -4,13 +4,13 @@ import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { IEksConnection } from "../connection/connection-base";
 import { describeCluster } from "../connection/describe-cluster";
-import { declareNeed } from "../iam/deployer-permissions";
+import { declarePermission } from "../iam/deployer-permissions";
 import { AwsEnvironment } from "../iam/environment";
 import { Statement } from "../iam/policy-document";
 import { Role } from "../iam/role";
-import { forget } from "../terraform/blocks";
+import { removeFromState } from "../terraform/blocks";
 import { hcl } from "../terraform/expression";
-import { readyAfter } from "../terraform/ordering";
+import { Readiness } from "../terraform/ordering";
 import { singleton } from "../terraform/registry";
 
 const AGENT = "eks-pod-identity-agent";
@@ -29,9 +29,9 @@ export class PodIdentity extends Construct implements ITerraformDependable {
     id: string,
   ) {
     super(cluster, id);
-    this.fqn = readyAfter(this, () => (this.agent ? [this.agent.id] : []));
+    this.fqn = new Readiness(this, () => (this.agent ? [this.agent.id] : [])).fqn;
     // When the role that installed the agent goes, the others still need it.
-    forget(this, "Agent", EksAddon.tfResourceType);
+    removeFromState(this, "Agent", EksAddon.tfResourceType);
   }
 
   /** Where a pod asks the agent on its node for credentials. */
@@ -50,7 +50,7 @@ export class PodIdentity extends Construct implements ITerraformDependable {
       clusterName,
       addonName: AGENT,
     });
-    this.declareNeeds("Addon", `addon/${clusterName}/${AGENT}/*`);
+    this.declarePermissions("Addon", `addon/${clusterName}/${AGENT}/*`);
   }
 
   /** The tags are EKS's own. Without them, anyone who can make an association could give the role to any pod. */
@@ -74,8 +74,8 @@ export class PodIdentity extends Construct implements ITerraformDependable {
 
   public associate(scope: Construct, role: Role, namespace: string, serviceAccount: string): EksPodIdentityAssociation {
     const { clusterName, awsProvider } = this.cluster;
-    this.declareNeeds("PodIdentityAssociation", `podidentityassociation/${clusterName}/*`);
-    role.declareNeed(["iam:PassRole"], { StringEquals: { "iam:PassedToService": "pods.eks.amazonaws.com" } });
+    this.declarePermissions("PodIdentityAssociation", `podidentityassociation/${clusterName}/*`);
+    role.declarePermission(["iam:PassRole"], { StringEquals: { "iam:PassedToService": "pods.eks.amazonaws.com" } });
     return new EksPodIdentityAssociation(scope, "Association", {
       provider: awsProvider,
       dependsOn: [this.cluster, this],
@@ -87,7 +87,7 @@ export class PodIdentity extends Construct implements ITerraformDependable {
   }
 
   /** EKS authorizes creating a thing against the cluster, and all else against the thing. */
-  private declareNeeds(kind: string, resource: string): void {
+  private declarePermissions(kind: string, resource: string): void {
     const { clusterName, awsProvider } = this.cluster;
     const actions = [
       `eks:Describe${kind}`,
@@ -96,11 +96,11 @@ export class PodIdentity extends Construct implements ITerraformDependable {
       "eks:TagResource",
       "eks:UntagResource",
     ];
-    declareNeed(this, {
+    declarePermission(this, {
       actions: [`eks:Create${kind}`],
       resources: [{ service: "eks", resource: `cluster/${clusterName}` }],
       awsProvider,
     });
-    declareNeed(this, { actions, resources: [{ service: "eks", resource }], awsProvider });
+    declarePermission(this, { actions, resources: [{ service: "eks", resource }], awsProvider });
   }
 }

@@ -8,9 +8,9 @@ import { clusterDependencies, ClusterOptions } from "../connection/connection-ba
 import { PolicyStatement, Role, RoleOptions } from "../iam/role";
 import { DNS_LABEL, DNS_SUBDOMAIN } from "../kubernetes/names";
 import { fail } from "../terraform/errors";
-import { readyAfter } from "../terraform/ordering";
-import { claim } from "../terraform/registry";
-import { check, checkMember } from "../terraform/validation";
+import { Readiness } from "../terraform/ordering";
+import { registerUnique } from "../terraform/registry";
+import { checkLiteralOrToken, checkMember } from "../terraform/validation";
 import { Irsa } from "./irsa";
 import { PodIdentity } from "./pod-identity";
 
@@ -85,17 +85,24 @@ export class ServiceAccountRole extends Construct implements ITerraformDependabl
     super(scope, id);
     const dependsOn = clusterDependencies(this, props);
     const { cluster, namespace, serviceAccount: name } = props;
-    claim(this, cluster, `the role of the service account "${namespace}/${name}"`, "Add the policies to that role.");
+    registerUnique(
+      this,
+      cluster,
+      `the role of the service account "${namespace}/${name}"`,
+      "Add the policies to that role.",
+    );
     const method = this.prepareMethod(props);
 
     const trust = method.trust(namespace, name);
-    this._role = new Role(this, { ...props, awsProvider: cluster.awsProvider, trust, label: name });
+    const readiness = new Readiness(this);
+    this.fqn = readiness.fqn;
+    this._role = new Role(this, { ...props, awsProvider: cluster.awsProvider, trust, readiness, label: name });
     this.role = this._role.resource;
     this.roleName = this._role.name;
     this.roleArn = this.role.arn;
     // A wrong name here would go into the trust policy.
-    check(this, "namespace", namespace, DNS_LABEL, this.role);
-    check(this, "serviceAccount", name, DNS_SUBDOMAIN, this.role);
+    checkLiteralOrToken(this, "namespace", namespace, DNS_LABEL, this.role);
+    checkLiteralOrToken(this, "serviceAccount", name, DNS_SUBDOMAIN, this.role);
 
     if (method instanceof PodIdentity) this.association = method.associate(this, this._role, namespace, name);
     const annotations = method instanceof Irsa ? { "eks.amazonaws.com/role-arn": this.roleArn } : undefined;
@@ -115,8 +122,8 @@ export class ServiceAccountRole extends Construct implements ITerraformDependabl
         annotations,
       });
     }
-    const parts = [this.association, this.serviceAccount, annotated].flatMap((resource) => resource?.id ?? []);
-    this.fqn = readyAfter(this, () => [...this._role.attributes, ...parts]);
+    for (const resource of [this.association, this.serviceAccount, annotated])
+      if (resource) readiness.include(resource);
   }
 
   /** Attaches a managed policy. The id names the attachment. */

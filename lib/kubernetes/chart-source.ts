@@ -5,10 +5,10 @@ import { TerraformAsset, Token } from "cdktf";
 import { Construct } from "constructs";
 import { parseDocument } from "yaml";
 import { fail } from "../terraform/errors";
-import { verbatim } from "../terraform/escaping";
-import { projectPath } from "../terraform/files";
+import { escapeTemplates } from "../terraform/escaping";
+import { projectPath, readTextFile } from "../terraform/files";
 import { stackSingleton } from "../terraform/registry";
-import { check, Rule } from "../terraform/validation";
+import { checkLiteral, Rule } from "../terraform/validation";
 
 /** Where a Helm chart comes from: a repository, or a local folder. On an add-on, each field overrides a pinned default. */
 export interface ChartSource {
@@ -41,10 +41,18 @@ export interface ChartSource {
   readonly path?: string;
 }
 
+/** Helm loads no larger file of a chart. */
+const MAX_CHART_YAML_BYTES = 5 * 1024 * 1024;
+
 const EXACT_VERSION: Rule = {
-  pattern: /^v?\d+(\.\d+){0,2}([-+][\w.+-]+)?$/,
+  pattern: /^v?\d+(\.\d+)?(?<patch>\.\d+)?([-+][\w.+-]+)?$/,
   problem: 'is not an exact version, and the Helm provider refuses a range. Use one such as "1.2.3".',
 };
+
+/** Whether an exact version has all three numbers. helmfile reads a shorter one as a range. */
+export function isFullVersion(version: string): boolean {
+  return EXACT_VERSION.pattern.exec(version)?.groups?.patch !== undefined;
+}
 
 /** The attributes of a `helm_release` that say where its chart is. */
 export interface ChartLocation {
@@ -90,8 +98,8 @@ export function locateChart(scope: Construct, source: ChartSource): ChartLocatio
       `chart.name "${name}" has no repository, and a worker has no "helm repo add". Set chart.repository, or chart.path for a local chart.`,
     );
   }
-  if (version !== undefined) check(scope, "chart.version", version, EXACT_VERSION);
-  return verbatim({ chart: name, repository, version });
+  if (version !== undefined) checkLiteral(scope, "chart.version", version, EXACT_VERSION);
+  return escapeTemplates({ chart: name, repository, version });
 }
 
 function localChart(scope: Construct, path: string): ChartLocation {
@@ -99,7 +107,10 @@ function localChart(scope: Construct, path: string): ChartLocation {
   const manifest = join(folder, "Chart.yaml");
   if (!existsSync(manifest))
     fail(scope, `chart.path "${path}" has no Chart.yaml (looked in ${folder}). Name the chart's folder.`);
-  const version = parseDocument(readFileSync(manifest, "utf8"), { schema: "failsafe" }).get("version");
+  const text = readTextFile(manifest, MAX_CHART_YAML_BYTES, (problem) =>
+    fail(scope, `the Chart.yaml in chart.path "${path}" ${problem}`),
+  );
+  const version = parseDocument(text, { schema: "failsafe" }).get("version");
   if (typeof version !== "string" || version === "")
     fail(scope, `the Chart.yaml in chart.path "${path}" has no version. Add one.`);
 

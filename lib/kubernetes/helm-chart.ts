@@ -3,11 +3,11 @@ import { ITerraformDependable, Lazy, Token } from "cdktf";
 import { Construct } from "constructs";
 import { clusterDependencies, ClusterOptions } from "../connection/connection-base";
 import { hcl, local } from "../terraform/expression";
-import { check, checkInteger } from "../terraform/validation";
+import { checkInteger, checkLiteral } from "../terraform/validation";
 import { ChartSource, locateChart } from "./chart-source";
 import { DNS_LABEL, RELEASE_NAME } from "./names";
 import { checkReleasesReadable } from "./read-check";
-import { claimReleaseName } from "./release-names";
+import { registerReleaseName } from "./release-names";
 
 export interface HelmChartProps extends ClusterOptions {
   /** The release's name. Changing it reinstalls the chart. */
@@ -73,10 +73,10 @@ export class HelmChart extends Construct implements ITerraformDependable {
     super(scope, id);
     const dependsOn = clusterDependencies(this, props);
     const { cluster, adoptExisting } = props;
-    const name = check(this, "name", props.name, RELEASE_NAME);
-    const namespace = check(this, "namespace", props.namespace, DNS_LABEL);
+    const name = checkLiteral(this, "name", props.name, RELEASE_NAME);
+    const namespace = checkLiteral(this, "namespace", props.namespace, DNS_LABEL);
     checkInteger(this, "timeoutSeconds", props.timeoutSeconds, 1);
-    claimReleaseName(this, cluster, namespace, name);
+    registerReleaseName(this, cluster, namespace, name);
 
     // Undoing an install deletes the objects that it adopted.
     const atomic = props.atomic && !adoptExisting;

@@ -3,7 +3,7 @@ import { ITerraformDependable, Lazy, Token } from "cdktf";
 import { Construct } from "constructs";
 import { ClusterOptions } from "../connection/connection-base";
 import { fail } from "../terraform/errors";
-import { isPlainMap, verbatim } from "../terraform/escaping";
+import { escapeTemplates, isPlainMap } from "../terraform/escaping";
 import { hcl, local } from "../terraform/expression";
 import { bundledChart } from "./chart-source";
 import { HelmChart } from "./helm-chart";
@@ -53,7 +53,7 @@ export class Manifests extends Construct implements ITerraformDependable {
     const { manifests, keepOnDestroy = false, namespace = "default", ...options } = props;
     const isToken = Token.isUnresolved(manifests);
     if (!isToken) for (const manifest of manifests) this.addManifest(manifest);
-    const objects = Lazy.anyValue({ produce: () => verbatim(this.objects) });
+    const objects = Lazy.anyValue({ produce: () => escapeTemplates(this.objects) });
     // CDKTF leaves the id "Default" out of addresses.
     this.release = new HelmChart(this, "Default", {
       ...options,

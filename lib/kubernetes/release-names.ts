@@ -3,11 +3,11 @@ import { Token } from "cdktf";
 import { IConstruct } from "constructs";
 import { IEksConnection } from "../connection/connection-base";
 import { hcl } from "../terraform/expression";
-import { claim } from "../terraform/registry";
+import { registerUnique } from "../terraform/registry";
 
 /** Refuses a second release of one name in one namespace, which would fight the first at apply. */
-export function claimReleaseName(scope: IConstruct, cluster: IEksConnection, namespace: string, name: string): void {
-  claim(scope, cluster, `the release "${name}" in namespace "${namespace}"`, "Give one of them another name.");
+export function registerReleaseName(scope: IConstruct, cluster: IEksConnection, namespace: string, name: string): void {
+  registerUnique(scope, cluster, `the release "${name}" in namespace "${namespace}"`, "Give one of them another name.");
 }
 
 /** `<prefix>-<name>`, or if Helm would find that too long, its start and a digest. A token gives the same name. */

@@ -5,7 +5,7 @@ import { checkConnection, ClusterOptions, IEksConnection } from "../connection/c
 import { ChartSource, overrideChart } from "../kubernetes/chart-source";
 import { HelmChart } from "../kubernetes/helm-chart";
 import { fail } from "../terraform/errors";
-import { claim, singleton } from "../terraform/registry";
+import { registerUnique, singleton } from "../terraform/registry";
 
 /** A running Teleport operator. Depending on it means that its CRDs are there. */
 export interface ITeleportOperator extends IConstruct, ITerraformDependable {
@@ -56,7 +56,12 @@ export function install(
 ): HelmChart {
   const { namespace = DEFAULT_NAMESPACE, dependsOn = [] } = options;
   const cluster = checkConnection(scope, options.cluster);
-  claim(scope, cluster, `the Teleport operator of namespace "${namespace}"`, "Give one of them another namespace.");
+  registerUnique(
+    scope,
+    cluster,
+    `the Teleport operator of namespace "${namespace}"`,
+    "Give one of them another namespace.",
+  );
 
   const chart = overrideChart({ ...PINNED, name }, options.chart);
   const crdChart = name === OPERATOR_CHART ? chart : operatorChartBeside(chart);

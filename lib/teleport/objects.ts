@@ -6,8 +6,8 @@ import { Manifests } from "../kubernetes/manifests";
 import { DNS_SUBDOMAIN } from "../kubernetes/names";
 import { fail } from "../terraform/errors";
 import { addDependencies, DependencyOptions } from "../terraform/ordering";
-import { claim, singleton } from "../terraform/registry";
-import { check } from "../terraform/validation";
+import { registerUnique, singleton } from "../terraform/registry";
+import { checkLiteral } from "../terraform/validation";
 import { ITeleportOperator } from "./installation";
 
 /** What every object of the operator takes. */
@@ -53,7 +53,7 @@ export function addObject(
   { operator, kind, version, name, spec, dependsOn }: TeleportObject,
 ): Release {
   checkConnection(scope, operator.cluster);
-  check(scope, "name", name, DNS_SUBDOMAIN);
+  checkLiteral(scope, "name", name, DNS_SUBDOMAIN);
   const isRole = /^TeleportRole(V\d+)?$/.test(kind);
   if (isRole && PRESET_ROLES.includes(name)) {
     fail(
@@ -61,7 +61,7 @@ export function addObject(
       `name "${name}" is a preset role, which cannot be redefined. Choose another name, or give users the preset by its name.`,
     );
   }
-  claim(scope, operator, `the ${isRole ? "role" : kind} "${name}"`, "Give one of them another name.");
+  registerUnique(scope, operator, `the ${isRole ? "role" : kind} "${name}"`, "Give one of them another name.");
 
   const objects = isRole
     ? rolesOf(operator)

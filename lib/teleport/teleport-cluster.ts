@@ -3,7 +3,7 @@ import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { IEksConnection } from "../connection/connection-base";
 import { DNS_SUBDOMAIN } from "../kubernetes/names";
-import { check, Rule } from "../terraform/validation";
+import { checkLiteralOrToken, Rule } from "../terraform/validation";
 import { DEFAULT_NAMESPACE, install, ITeleportOperator, TeleportChartOptions } from "./installation";
 import { rolesOf } from "./objects";
 
@@ -32,7 +32,7 @@ export class TeleportCluster extends Construct implements ITerraformDependable {
       clusterName,
       operator: { enabled: true, installCRDs: "never" },
     }).release;
-    check(this, "teleportClusterName", clusterName, HOST_NAME, this.release);
+    checkLiteralOrToken(this, "teleportClusterName", clusterName, HOST_NAME, this.release);
     this.operator = new BundledOperator(this, cluster, namespace);
   }
 

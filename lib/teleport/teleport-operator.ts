@@ -4,7 +4,7 @@ import { Construct } from "constructs";
 import { IEksConnection } from "../connection/connection-base";
 import { fail } from "../terraform/errors";
 import { hcl } from "../terraform/expression";
-import { check, precondition, Rule } from "../terraform/validation";
+import { checkLiteralOrToken, precondition, Rule } from "../terraform/validation";
 import { DEFAULT_NAMESPACE, install, ITeleportOperator, TeleportChartOptions } from "./installation";
 import { rolesOf } from "./objects";
 
@@ -60,8 +60,8 @@ export class TeleportOperator extends Construct implements ITeleportOperator {
       joinMethod,
       installCRDs: "never",
     }).release;
-    check(this, "teleportAddress", teleportAddress, ADDRESS, this.release);
-    check(this, "token", token, TOKEN_NAME, this.release);
+    checkLiteralOrToken(this, "teleportAddress", teleportAddress, ADDRESS, this.release);
+    checkLiteralOrToken(this, "token", token, TOKEN_NAME, this.release);
     if (!teleportClusterName && joinMethod === "kubernetes") this.requireAuthPort(teleportAddress);
     rolesOf(this);
   }

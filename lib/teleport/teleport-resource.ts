@@ -1,8 +1,8 @@
 import type { Release } from "@cdktf/provider-helm/lib/release";
-import { ITerraformDependable, Token } from "cdktf";
+import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { fail } from "../terraform/errors";
-import { check, Rule } from "../terraform/validation";
+import { checkLiteral, requireLiteral, Rule } from "../terraform/validation";
 import { addObject, TeleportObjectOptions } from "./objects";
 
 export interface TeleportResourceProps extends TeleportObjectOptions {
@@ -45,12 +45,12 @@ export class TeleportResource extends Construct implements ITerraformDependable 
   constructor(scope: Construct, id: string, props: TeleportResourceProps) {
     super(scope, id);
     const { kind, spec = {} } = props;
-    if (Token.isUnresolved(kind)) fail(this, "kind is a token, but it decides the order of creation. Write it out.");
-    check(this, "kind", kind, KIND);
+    requireLiteral(this, "kind", kind, "it decides the order of creation");
+    checkLiteral(this, "kind", kind, KIND);
     const version = props.apiVersion ?? (/V\d+$/.test(kind) ? "v1" : API_VERSIONS[kind]);
     if (version === undefined) fail(this, `the version of kind "${kind}" is not known here. Set apiVersion.`);
     this.name = props.name;
-    this.release = addObject(this, { ...props, spec, version: check(this, "apiVersion", version, API_VERSION) });
+    this.release = addObject(this, { ...props, spec, version: checkLiteral(this, "apiVersion", version, API_VERSION) });
   }
 
   public get fqn(): string {

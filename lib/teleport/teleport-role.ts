@@ -1,8 +1,8 @@
 import type { Release } from "@cdktf/provider-helm/lib/release";
 import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
-import { onBehalfOf } from "../terraform/errors";
-import { check, checkMember, checkWrittenOut, Rule } from "../terraform/validation";
+import { withConstructPath } from "../terraform/errors";
+import { checkLiteral, checkMember, requireLiteralCollections, Rule } from "../terraform/validation";
 import { addObject, TeleportObjectOptions } from "./objects";
 import { roleSpec, TeleportRoleConditions, TeleportRoleVersion } from "./role-spec";
 
@@ -68,14 +68,14 @@ export class TeleportRole extends Construct implements ITerraformDependable {
   constructor(scope: Construct, id: string, props: TeleportRoleProps) {
     super(scope, id);
     const version = checkMember(this, "version", props.version ?? TeleportRoleVersion.V8, TeleportRoleVersion);
-    checkWrittenOut(this, { spec: props.spec, allow: props.allow, deny: props.deny, options: props.options });
+    requireLiteralCollections(this, { spec: props.spec, allow: props.allow, deny: props.deny, options: props.options });
     const ttl = props.options?.maxSessionTtl;
-    if (ttl !== undefined) check(this, "options.maxSessionTtl", ttl, DURATION);
+    if (ttl !== undefined) checkLiteral(this, "options.maxSessionTtl", ttl, DURATION);
     this.name = props.name;
     this.release = addObject(this, {
       ...props,
       ...TYPES[version],
-      spec: onBehalfOf(this, () => roleSpec(props, version)),
+      spec: withConstructPath(this, () => roleSpec(props, version)),
     });
   }
 

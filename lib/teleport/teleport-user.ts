@@ -2,7 +2,7 @@ import { Construct } from "constructs";
 import { mergeValues } from "../kubernetes/values";
 import { fail } from "../terraform/errors";
 import { isPlainMap } from "../terraform/escaping";
-import { checkWrittenOut } from "../terraform/validation";
+import { requireLiteralCollections } from "../terraform/validation";
 import { TeleportObjectOptions } from "./objects";
 import { TeleportResource } from "./teleport-resource";
 
@@ -27,7 +27,7 @@ export class TeleportUser extends TeleportResource {
       kind: "TeleportUser",
       spec: mergeValues({ roles, traits }, isPlainMap(spec) ? spec : {}),
     });
-    checkWrittenOut(this, { spec });
+    requireLiteralCollections(this, { spec });
     if (!roles?.length) fail(this, 'roles is empty, so the user could do nothing. Give it a role, such as "access".');
     for (const [trait, values] of Object.entries(isPlainMap(traits) ? traits : {})) {
       if (!Array.isArray(values))

@@ -1,6 +1,7 @@
-import { TerraformElement } from "cdktf";
+import { TerraformElement, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
-import { verbatim } from "./escaping";
+import { escapeTemplates } from "./escaping";
+import { singleton } from "./registry";
 
 /** A top-level block that CDKTF has no class for. */
 export class Block extends TerraformElement {
@@ -20,11 +21,26 @@ export class Block extends TerraformElement {
 
 /** Makes Terraform print a warning unless the condition holds. */
 export function warnUnless(scope: Construct, id: string, condition: string, message: string): void {
-  const assertion = { condition, error_message: verbatim(`${scope.node.path}: ${message}`) };
+  const assertion = { condition, error_message: escapeTemplates(`${scope.node.path}: ${message}`) };
   new Block(scope, id, (name) => ({ check: { [name]: { assert: [assertion] } } }));
 }
 
 /** Makes Terraform forget the resource that had this path, if the state has it, without destroying it. */
-export function forget(scope: Construct, id: string, resourceType: string): void {
+export function removeFromState(scope: Construct, id: string, resourceType: string): void {
   new Block(scope, id, (name) => ({ removed: [{ from: `${resourceType}.${name}`, lifecycle: { destroy: false } }] }));
+}
+
+/** The arguments of an `import` block, in Terraform's spelling. */
+export interface Import {
+  readonly id: string;
+  readonly for_each?: string;
+  readonly provider?: string;
+}
+
+/** Makes the plan import `resource`. A second call for the same scope does nothing. */
+export function importResource(scope: Construct, resource: TerraformResource, block: Import): void {
+  const render = (): Record<string, unknown> => ({
+    import: [{ ...block, to: `${resource.terraformResourceType}.${resource.friendlyUniqueId}` }],
+  });
+  singleton(scope, "Import", (_, id) => new Block(scope, id, render));
 }

@@ -9,7 +9,7 @@ export function fail(scope: IConstruct, message: string): never {
 }
 
 /** Runs plain functions for a construct, and puts its path before any `InputError` that they throw. */
-export function onBehalfOf<T>(scope: IConstruct, work: () => T): T {
+export function withConstructPath<T>(scope: IConstruct, work: () => T): T {
   try {
     return work();
   } catch (error) {

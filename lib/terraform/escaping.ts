@@ -17,17 +17,19 @@ export function isPlainMap(value: unknown): value is Record<string, unknown> {
  * Makes users' data safe as a resource's attribute: tokens still resolve, and all else stays text,
  * in keys and values at any depth. Apply it once, where the data meets a resource.
  */
-export function verbatim<T>(value: T): T {
-  if (typeof value === "string") return escapeTemplate(value) as T;
-  if (Array.isArray(value)) return value.map(verbatim) as T;
+export function escapeTemplates<T>(value: T): T {
+  if (typeof value === "string") return escapeString(value) as T;
+  if (Array.isArray(value)) return value.map(escapeTemplates) as T;
   if (value instanceof Date) return value.toISOString() as T;
   if (!isPlainMap(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [escapeTemplate(key), verbatim(item)])) as T;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [escapeString(key), escapeTemplates(item)]),
+  ) as T;
 }
 
 // Terraform's own escape, `$${`, cannot express a `$` before a token, and makes CDKTF drop the braces
 // of later tokens. So the signs that could open a template become an interpolated string instead.
-function escapeTemplate(value: string): string {
+function escapeString(value: string): string {
   const parts = splitAtTokens(value);
   return parts
     .map((part, index) => {

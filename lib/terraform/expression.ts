@@ -1,6 +1,6 @@
 import { IResolvable, IResolveContext, Lazy, TerraformLocal, Token, Tokenization } from "cdktf";
 import { Construct } from "constructs";
-import { splitAtTokens, verbatim } from "./escaping";
+import { escapeTemplates, splitAtTokens } from "./escaping";
 
 /**
  * A Terraform expression, as a token: hcl`coalesce(${name}, ${fallback})`.
@@ -16,22 +16,22 @@ export function hcl(code: TemplateStringsArray, ...values: unknown[]): string {
 
 /** Names a value as a Terraform local, and returns a reference to it. Text in the value stays text. */
 export function local(scope: Construct, id: string, value: unknown): string {
-  return new TerraformLocal(scope, id, verbatim(value)).asString;
+  return new TerraformLocal(scope, id, escapeTemplates(value)).asString;
 }
 
 /** Like `local`, for a value that is complete only at synth. */
 export function lazyLocal(scope: Construct, id: string, produce: () => unknown): string {
-  return new TerraformLocal(scope, id, Lazy.anyValue({ produce: () => verbatim(produce()) })).asString;
+  return new TerraformLocal(scope, id, Lazy.anyValue({ produce: () => escapeTemplates(produce()) })).asString;
 }
 
 /** Drops the mark from a value that came out of a sensitive one but is no secret itself. */
-export function revealed(value: unknown): string {
+export function nonsensitive(value: unknown): string {
   // `nonsensitive` alone misses a mark inside a list or a map.
   return hcl`jsondecode(nonsensitive(sensitive(jsonencode(${value}))))`;
 }
 
 /** Terraform's `replace` with a pattern, which it takes between slashes. */
-export function replaced(value: string, pattern: RegExp, replacement: string): string {
+export function replaceMatches(value: string, pattern: RegExp, replacement: string): string {
   return hcl`replace(${value}, ${`/${re2(pattern)}/`}, ${replacement})`;
 }
 

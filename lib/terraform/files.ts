@@ -1,25 +1,33 @@
+import { isUtf8 } from "node:buffer";
+import { readFileSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { Token } from "cdktf";
 import { IConstruct } from "constructs";
-import { fail } from "./errors";
+import { decode } from "whatwg-encoding";
+import { requireLiteral } from "./validation";
 
 /** Resolves a prop that names a file to read at synth. As with an asset, a relative path starts at cdktf.json. */
 export function projectPath(scope: IConstruct, prop: string, path: string): string {
-  if (Token.isUnresolved(path)) fail(scope, `${prop} is a token, but it is read at synth. Write the path out.`);
+  requireLiteral(scope, prop, path, "it is read at synth");
   const projectFile: string | undefined = scope.node.tryGetContext("cdktfJsonPath");
   return resolve(projectFile ? dirname(projectFile) : "", path);
 }
 
-/** Decodes UTF-8, or UTF-16 with a byte order mark, and drops the mark. Anything else gives `undefined`. */
-export function decodeText(bytes: Buffer): string | undefined {
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
-  try {
-    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
-    // UTF-16 without its mark can pass for UTF-8 that is full of NULs.
-    return text.includes("\0") ? undefined : text;
-  } catch {
-    return undefined;
-  }
-}
+/**
+ * Reads UTF-8, or UTF-16 with a byte order mark, and drops the mark.
+ *
+ * @param refuse throws. Its argument continues a sentence about the file: "is larger than …".
+ */
+export function readTextFile(file: string, maxBytes: number, refuse: (problem: string) => never): string {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats) refuse("does not exist. Give its path, absolute or relative to cdktf.json.");
+  if (!stats.isFile()) refuse("is a folder. Name a file inside it.");
+  if (stats.size > maxBytes) refuse(`has ${stats.size} bytes, and the limit is ${maxBytes}. Use a smaller file.`);
 
-export const NOT_UNICODE = "is neither UTF-8, nor UTF-16 with a byte order mark. Save it as UTF-8.";
+  const bytes = readFileSync(file);
+  const text = decode(bytes, "UTF-8");
+  // Another encoding leaves NULs, or U+FFFD in the place of each byte that could not be read.
+  if (text.includes("\0") || (text.includes("\uFFFD") && !isUtf8(bytes))) {
+    refuse("is neither UTF-8, nor UTF-16 with a byte order mark. Save it as UTF-8.");
+  }
+  return text;
+}

@@ -21,7 +21,7 @@ export function addDependencies(resource: TerraformResource, dependencies: ITerr
 }
 
 /** A `null_resource`. Its provider is aliased, so the stack is free to declare a default one. */
-export function marker(scope: Construct, id: string, config: ResourceConfig = {}): Resource {
+export function nullResource(scope: Construct, id: string, config: ResourceConfig = {}): Resource {
   const provider = stackSingleton(
     scope,
     "EksKitNullProvider",
@@ -30,11 +30,21 @@ export function marker(scope: Construct, id: string, config: ResourceConfig = {}
   return new Resource(scope, id, { ...config, provider });
 }
 
-/**
- * The `fqn` of a construct that is ready once several resources are.
- *
- * @param attributes one attribute of each resource, such as its `id`
- */
-export function readyAfter(scope: Construct, attributes: () => string[]): string {
-  return new TerraformLocal(scope, "Ready", Lazy.anyValue({ produce: attributes })).fqn;
+/** What `dependsOn` waits for, in a construct that has several resources. */
+export class Readiness implements ITerraformDependable {
+  public readonly fqn: string;
+
+  private readonly added: string[] = [];
+
+  /** @param attributes gives, at synth, one attribute of each resource, such as its `id` */
+  constructor(scope: Construct, attributes: () => string[] = () => []) {
+    const produce = (): string[] => [...attributes(), ...this.added];
+    this.fqn = new TerraformLocal(scope, "Ready", Lazy.anyValue({ produce })).fqn;
+  }
+
+  /** Waits for one more resource, and returns it. */
+  public include<T extends { readonly id: string }>(resource: T): T {
+    this.added.push(resource.id);
+    return resource;
+  }
 }

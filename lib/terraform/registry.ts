@@ -20,18 +20,37 @@ export function stackSingleton<T extends IConstruct>(
   return singleton(TerraformStack.of(scope), id, make);
 }
 
-const holdersByRealm = new WeakMap<IConstruct, Map<string, IConstruct>>();
+/** The constructs of one kind within a scope, by name: a connection's Helm releases, for example. */
+export class Registry<T extends IConstruct> extends Construct {
+  public static of<T extends IConstruct>(scope: IConstruct, kind: string): Registry<T> {
+    return singleton(scope, `EksKitRegistry-${kind}`, (_, id) => new Registry<T>(scope, id));
+  }
+
+  private readonly byName = new Map<string, T>();
+
+  /** In the order of their registration. */
+  public get members(): T[] {
+    return [...this.byName.values()];
+  }
+
+  /** Refuses a name that is taken, with the message that `conflict` gives for the earlier construct. */
+  public add(member: T, name: string, conflict: (earlier: T) => string): void {
+    const earlier = this.byName.get(name);
+    if (earlier) fail(member, conflict(earlier));
+    this.byName.set(name, member);
+  }
+}
 
 /**
  * Refuses a second construct that declares the same thing, since the two would fight at apply.
  *
- * @param realm within what it must be unique, such as a connection
+ * @param within where the thing must be unique, such as a connection
  * @param thing how a message names it
  */
-export function claim(scope: IConstruct, realm: IConstruct, thing: string, fix: string): void {
-  const holders = holdersByRealm.get(realm) ?? new Map<string, IConstruct>();
-  holdersByRealm.set(realm, holders);
-  const holder = holders.get(thing);
-  if (holder) fail(scope, `${thing} is already declared by ${holder.node.path}. ${fix}`);
-  holders.set(thing, scope);
+export function registerUnique(scope: IConstruct, within: IConstruct, thing: string, fix: string): void {
+  Registry.of(within, "Unique").add(
+    scope,
+    thing,
+    (earlier) => `${thing} is already declared by ${earlier.node.path}. ${fix}`,
+  );
 }

@@ -1,8 +1,8 @@
-import { TerraformResource, Token } from "cdktf";
+import { TerraformDataSource, TerraformResource, Token } from "cdktf";
 import { IConstruct } from "constructs";
 import { fail } from "./errors";
-import { verbatim } from "./escaping";
-import { hcl, revealed } from "./expression";
+import { escapeTemplates } from "./escaping";
+import { hcl, nonsensitive } from "./expression";
 
 /** A shape that a string must have. */
 export interface Rule {
@@ -13,30 +13,50 @@ export interface Rule {
   readonly problem: string;
 }
 
-/**
- * Checks a prop: a literal now, and a token through a precondition on `guarded`, if that is given.
- * Returns the value.
- */
-export function check(scope: IConstruct, prop: string, value: string, rule: Rule, guarded?: TerraformResource): string {
-  if (typeof value !== "string" || !Token.isUnresolved(value)) {
-    if (!satisfies(value, rule)) fail(scope, `${prop} ${JSON.stringify(value)} ${rule.problem}`);
-  } else if (guarded) {
-    const matches = hcl`can(regex(${rule.pattern}, ${value}))`;
-    const condition = rule.maxLength ? hcl`try(${matches} && length(${value}) <= ${rule.maxLength}, false)` : matches;
-    precondition(scope, guarded, condition, `${prop} ${hcl`jsonencode(${revealed(value)})`} ${rule.problem}`);
-  }
+/** Checks a literal, and returns the value. A token passes unchecked. */
+export function checkLiteral(scope: IConstruct, prop: string, value: string, rule: Rule): string {
+  if (!isStringToken(value) && !satisfies(value, rule)) fail(scope, `${prop} ${JSON.stringify(value)} ${rule.problem}`);
   return value;
+}
+
+/** Checks a literal now, and a token in a precondition of `guarded`. Returns the value. */
+export function checkLiteralOrToken(
+  scope: IConstruct,
+  prop: string,
+  value: string,
+  rule: Rule,
+  guarded: TerraformResource,
+): string {
+  if (!isStringToken(value)) return checkLiteral(scope, prop, value, rule);
+  const matches = hcl`can(regex(${rule.pattern}, ${value}))`;
+  const condition = rule.maxLength ? hcl`try(${matches} && length(${value}) <= ${rule.maxLength}, false)` : matches;
+  precondition(scope, guarded, condition, `${prop} ${hcl`jsonencode(${nonsensitive(value)})`} ${rule.problem}`);
+  return value;
+}
+
+function isStringToken(value: unknown): boolean {
+  return typeof value === "string" && Token.isUnresolved(value);
 }
 
 export function satisfies(value: unknown, rule: Rule): boolean {
   return typeof value === "string" && value.length <= (rule.maxLength ?? Infinity) && rule.pattern.test(value);
 }
 
+/**
+ * Refuses a token, or a list that holds one, where synth must know the value.
+ *
+ * @param reason continues "is a token, but", as in "it names a resource"
+ */
+export function requireLiteral(scope: IConstruct, prop: string, value: unknown, reason: string): void {
+  if (![value, ...[value].flat()].some(Token.isUnresolved)) return;
+  fail(scope, `${prop} ${Array.isArray(value) ? "holds" : "is"} a token, but ${reason}. Use a literal value.`);
+}
+
 /** Refuses a token in the place of a list or a map whose members must be known at synth. */
-export function checkWrittenOut(
+export function requireLiteralCollections(
   scope: IConstruct,
   props: Record<string, unknown>,
-  fix = "Write it out; each value in it may be a token.",
+  fix = "Use a literal list or map. Each value in it may be a token.",
 ): void {
   for (const [prop, value] of Object.entries(props)) {
     if (Token.isUnresolved(value)) fail(scope, `${prop} is a token as a whole. ${fix}`);
@@ -70,7 +90,23 @@ export function checkInteger(
 }
 
 /** Stops the plan, or the apply if it is only known then, before `guarded` changes. The message may hold tokens. */
-export function precondition(scope: IConstruct, guarded: TerraformResource, condition: string, message: string): void {
-  const added = { condition, errorMessage: verbatim(`${scope.node.path}: ${message}`) };
-  guarded.lifecycle = { ...guarded.lifecycle, precondition: [...(guarded.lifecycle?.precondition ?? []), added] };
+export function precondition(scope: IConstruct, guarded: Guarded, condition: string, message: string): void {
+  addCondition("precondition", guarded, condition, `${scope.node.path}: ${message}`);
+}
+
+/** Like `precondition`, for a condition on `self`: what Terraform has planned or read for `guarded`. */
+export function postcondition(scope: IConstruct, guarded: Guarded, condition: string, message: string): void {
+  addCondition("postcondition", guarded, condition, `${scope.node.path}: ${message}`);
+}
+
+type Guarded = TerraformResource | TerraformDataSource;
+
+function addCondition(
+  kind: "precondition" | "postcondition",
+  guarded: Guarded,
+  condition: string,
+  message: string,
+): void {
+  const added = { condition, errorMessage: escapeTemplates(message) };
+  guarded.lifecycle = { ...guarded.lifecycle, [kind]: [...(guarded.lifecycle?.[kind] ?? []), added] };
 }

@@ -9,7 +9,11 @@ import { REPOSITORY_ROOT } from "../../test/sandbox/support/paths";
 import { Cost, measure, sideBySide, total } from "./measure";
 
 const sandbox = new Sandbox();
-const APPS = { empty: "scripts/bench/apps/empty.ts", sized: "scripts/bench/apps/sized.ts", main: "examples/main/main.ts" };
+const APPS = {
+  empty: "scripts/bench/apps/empty.ts",
+  sized: "scripts/bench/apps/sized.ts",
+  main: "examples/main/main.ts",
+};
 const PACKAGE_ROOTS = ["aws", "helm", "kubernetes", "null"].map((name) => `--require=@cdktf/provider-${name}`);
 
 /** A user's project, with the apps compiled ahead so that no run pays for TypeScript. */

@@ -70,7 +70,7 @@ test.each<[Partial<GmsaCredentialSpecProps>, string]>([
   [{ credentialArn: "gmsa/login" }, 'credentialArn "gmsa/login" is not the ARN of a Secrets Manager secret'],
   [{ domain: undefined }, "the account is described by file, or by accountName and domain together."],
   [{ file: FILE }, "the account is described by file, or by accountName and domain together."],
-  [{ file: "/absent.json", accountName: undefined, domain: undefined }, 'file "/absent.json": there is no such file.'],
+  [{ file: "/absent.json", accountName: undefined, domain: undefined }, 'file "/absent.json": it does not exist.'],
 ])("refuses %j", (props, message) => {
   expect(() => specWith(props)).toThrow(`prod/Spec: ${message}`);
 });
@@ -82,7 +82,9 @@ test("refuses a grant that is not well formed", () => {
 
   expect(() => spec.grantUse("A", user)).toThrow('grantUse already has the id "A".');
   expect(() => spec.grantUse("a/b", user)).toThrow('the id "a/b" of grantUse is not valid.');
-  expect(() => spec.grantUse(Token.asString({}), user)).toThrow("the id of grantUse is a token.");
+  expect(() => spec.grantUse(Token.asString({}), user)).toThrow(
+    "the id of grantUse is a token, but it names a resource.",
+  );
   expect(() => spec.grantReadCredentials("Nodes", "nodes")).toThrow("Set credentialArn.");
   expect(() => specWith({ credentialArn: SECRET }).spec.grantReadCredentials("Nodes", "arn:aws:iam::1:role/x")).toThrow(
     "is not an IAM role's name.",

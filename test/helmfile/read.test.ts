@@ -163,7 +163,9 @@ describe("limits", () => {
   const count = (length: number) => Array.from({ length }, (_, index) => index);
 
   test("a file's size", () => {
-    expect(withValues("#".repeat(2 * 1024 * 1024 + 1))).toThrow(/v.yaml: the file is larger than 2 MiB/);
+    expect(withValues("#".repeat(2 * 1024 * 1024 + 1))).toThrow(
+      /v.yaml: the file has \d+ bytes, and the limit is 2097152/,
+    );
   });
 
   test.each([101, 20_000])("nesting %d deep", (depth) => {

@@ -35,8 +35,12 @@ test("refuses a second role for one service account, whatever its method", () =>
 
 test("refuses an attachment's id that is taken or a token", () => {
   const made = setUp().role("App", { policyArns: { read: "arn:aws:iam::aws:policy/A" } });
-  expect(() => made.attachPolicy("read", "arn:aws:iam::aws:policy/B")).toThrow('already attached under the id "read"');
-  expect(() => made.attachPolicy(made.roleArn, "arn:aws:iam::aws:policy/B")).toThrow("id is a token");
+  expect(() => made.attachPolicy("read", "arn:aws:iam::aws:policy/B")).toThrow(
+    'attachPolicy already has the id "read"',
+  );
+  expect(() => made.attachPolicy(made.roleArn, "arn:aws:iam::aws:policy/B")).toThrow(
+    "the id of attachPolicy is a token",
+  );
 });
 
 test("keeps dependsOn off the IAM role, which an EksAuthMap may have to map first", () => {

@@ -3,7 +3,7 @@ import * as os from "node:os";
 import * as path from "node:path";
 import { HelmChart, HelmChartProps, IImageMirror, Manifests } from "../../lib";
 import { overrideChart } from "../../lib/kubernetes/chart-source";
-import { mirrored } from "../../lib/kubernetes/image-mirror";
+import { mirrorImage } from "../../lib/kubernetes/image-mirror";
 import { mergeValues } from "../../lib/kubernetes/values";
 import { resourcesOf, testStack, valuesOf } from "../assertions";
 
@@ -95,7 +95,7 @@ test("points an image at its own registry's mirror, keeping the tag and the dige
     upstreamRegistry: "quay.io",
     mirrorRepository: (repository) => `ecr/${repository}`,
   };
-  expect(mirrored(stack, "quay.io/a/b:v1@sha256:00", [mirror])).toBe("ecr/a/b:v1@sha256:00");
-  expect(mirrored(stack, "ghcr.io/a/b:v1", [mirror])).toBe("ghcr.io/a/b:v1");
-  expect(() => mirrored(stack, "quay.io/a", [mirror, mirror])).toThrow('2 mirrors of "quay.io"');
+  expect(mirrorImage(stack, "quay.io/a/b:v1@sha256:00", [mirror])).toBe("ecr/a/b:v1@sha256:00");
+  expect(mirrorImage(stack, "ghcr.io/a/b:v1", [mirror])).toBe("ghcr.io/a/b:v1");
+  expect(() => mirrorImage(stack, "quay.io/a", [mirror, mirror])).toThrow('2 mirrors of "quay.io"');
 });

@@ -1,6 +1,6 @@
 import { TerraformOutput, TerraformStack, TerraformVariable } from "cdktf";
 import { hcl } from "../../lib/terraform/expression";
-import { verbatim } from "../../lib/terraform/escaping";
+import { escapeTemplates } from "../../lib/terraform/escaping";
 import { synthesize, testStack } from "../assertions";
 
 // test/deploy/cluster/text.test.ts has real Terraform read these back.
@@ -12,13 +12,13 @@ function resolved(make: (token: string) => unknown) {
 }
 
 test("leaves ordinary text and tokens as they are", () => {
-  expect(resolved((x) => verbatim({ "50% of $5": [`a-${x}`, 1, true] }))).toEqual({
+  expect(resolved((x) => escapeTemplates({ "50% of $5": [`a-${x}`, 1, true] }))).toEqual({
     "50% of $5": ["a-${var.x}", 1, true],
   });
 });
 
 test("keeps the signs that open a template from doing so, also right before a token", () => {
-  expect(resolved((x) => verbatim(`\${a %{b} $${x}`))).toBe('${"$"}{a ${"%"}{b} ${"$"}${var.x}');
+  expect(resolved((x) => escapeTemplates(`\${a %{b} $${x}`))).toBe('${"$"}{a ${"%"}{b} ${"$"}${var.x}');
 });
 
 test("writes values into an expression, and groups inner expressions", () => {

@@ -4,12 +4,12 @@ import { ITerraformDependable, Token } from "cdktf";
 import { Construct } from "constructs";
 import { IEksConnection } from "../../connection/connection-base";
 import { AwsEnvironment } from "../../iam/environment";
-import { Block } from "../../terraform/blocks";
+import { importResource } from "../../terraform/blocks";
 import { fail } from "../../terraform/errors";
-import { verbatim } from "../../terraform/escaping";
-import { hcl, revealed } from "../../terraform/expression";
+import { escapeTemplates } from "../../terraform/escaping";
+import { hcl, nonsensitive } from "../../terraform/expression";
 import { singleton } from "../../terraform/registry";
-import { check, precondition, Rule } from "../../terraform/validation";
+import { checkLiteral, checkLiteralOrToken, precondition, requireLiteral, Rule } from "../../terraform/validation";
 import { AccessPolicy } from "../mappings";
 import { ARN_RULES, Principal } from "../principal";
 import { ENTRY_TYPES, MASTERS, screenings } from "./refusals";
@@ -52,10 +52,10 @@ export class AccessEntry extends Construct {
       provider: cluster.awsProvider,
       dependsOn,
       clusterName: cluster.clusterName,
-      principalArn: verbatim(first.arn),
+      principalArn: escapeTemplates(first.arn),
       type: typeOf(first),
     });
-    check(props.map, `${first.source}.arn`, first.arn, ARN_RULES[first.list], this.entry);
+    checkLiteralOrToken(props.map, `${first.source}.arn`, first.arn, ARN_RULES[first.list], this.entry);
   }
 
   public add(principal: Principal): void {
@@ -64,7 +64,7 @@ export class AccessEntry extends Construct {
     if (principal.adoptExisting) this.adopt();
     if (principal.nodeType) return;
 
-    if (principal.username !== undefined) this.entry.userName = verbatim(principal.username);
+    if (principal.username !== undefined) this.entry.userName = escapeTemplates(principal.username);
     this.groupLists.push(principal.groups.filter((group) => group !== MASTERS));
     // Set even when empty: without it, the provider would leave the last group in place.
     this.entry.kubernetesGroups = union(this.groupLists);
@@ -95,7 +95,7 @@ export class AccessEntry extends Construct {
     for (const { prop, value, refusals } of screenings(principal)) {
       for (const { pattern, problem } of refusals) {
         if (Token.isUnresolved(value)) {
-          const message = `${prop} ${hcl`jsonencode(${revealed(value)})`} ${problem}`;
+          const message = `${prop} ${hcl`jsonencode(${nonsensitive(value)})`} ${problem}`;
           precondition(this.props.map, this.entry, hcl`!can(regex(${pattern}, ${value}))`, message);
         } else if (pattern.test(value)) {
           fail(this.props.map, `${prop} "${value}" ${problem}`);
@@ -106,20 +106,20 @@ export class AccessEntry extends Construct {
 
   private adopt(): void {
     const { cluster, first } = this.props;
-    const to = `${this.entry.terraformResourceType}.${this.entry.friendlyUniqueId}`;
-    const block = { to, id: verbatim(`${cluster.clusterName}:${first.arn}`), provider: cluster.awsProvider?.fqn };
-    singleton(this, "Import", (scope, id) => new Block(scope, id, () => ({ import: [block] })));
+    const id = escapeTemplates(`${cluster.clusterName}:${first.arn}`);
+    importResource(this, this.entry, { id, provider: cluster.awsProvider?.fqn });
   }
 
   private associate(source: string, { policy, namespaces }: AccessPolicy): void {
     const { cluster, map } = this.props;
-    if (Token.isUnresolved(policy))
-      fail(map, `${source}.policy is a token, but it names a resource. Write the policy's name out.`);
-    const name = check(map, `${source}.policy`, policy, POLICY).replace(/.*\//, "");
+    requireLiteral(map, `${source}.policy`, policy, "it names a resource");
+    const name = checkLiteral(map, `${source}.policy`, policy, POLICY).replace(/.*\//, "");
     if (namespaces?.length === 0)
       fail(map, `${source}.namespaces is empty. Name a namespace, or leave it out for the whole cluster.`);
     if (!Token.isUnresolved(namespaces))
-      namespaces?.forEach((namespace, index) => check(map, `${source}.namespaces[${index}]`, namespace, NAMESPACE));
+      namespaces?.forEach((namespace, index) =>
+        checkLiteral(map, `${source}.namespaces[${index}]`, namespace, NAMESPACE),
+      );
 
     const scopes = [...(this.scopes.get(name) ?? []), namespaces];
     this.scopes.set(name, scopes);
@@ -149,5 +149,5 @@ function typeOf({ nodeType }: Principal): string {
 function union(lists: string[][]): string[] {
   return lists.some(Token.isUnresolved)
     ? Token.asList(hcl`distinct(flatten(${lists}))`)
-    : verbatim([...new Set(lists.flat())].sort());
+    : escapeTemplates([...new Set(lists.flat())].sort());
 }

@@ -2,9 +2,9 @@ import type { EksAccessEntry } from "@cdktf/provider-aws/lib/eks-access-entry";
 import { ITerraformDependable, Token } from "cdktf";
 import { Construct } from "constructs";
 import { IEksConnection } from "../../connection/connection-base";
-import { declareNeed } from "../../iam/deployer-permissions";
+import { declarePermission } from "../../iam/deployer-permissions";
 import { fail } from "../../terraform/errors";
-import { readyAfter } from "../../terraform/ordering";
+import { Readiness } from "../../terraform/ordering";
 import { singleton } from "../../terraform/registry";
 import { Principal, principalId } from "../principal";
 import { AccessEntry } from "./access-entry";
@@ -33,16 +33,16 @@ export class AccessEntryWriter extends Construct implements ITerraformDependable
     private readonly dependsOn: ITerraformDependable[],
   ) {
     super(map, "Entries");
-    this.fqn = readyAfter(this, () =>
+    this.fqn = new Readiness(this, () =>
       [...this.byPrincipal.values()].flatMap(({ entry, associations }) => [entry, ...associations]).map(({ id }) => id),
-    );
+    ).fqn;
     const { clusterName, awsProvider } = cluster;
-    declareNeed(this, {
+    declarePermission(this, {
       actions: ["eks:CreateAccessEntry"],
       resources: [{ service: "eks", resource: `cluster/${clusterName}` }],
       awsProvider,
     });
-    declareNeed(this, {
+    declarePermission(this, {
       actions: ENTRY_ACTIONS,
       resources: [{ service: "eks", resource: `access-entry/${clusterName}/*` }],
       awsProvider,
@@ -71,7 +71,11 @@ export class AccessEntryWriter extends Construct implements ITerraformDependable
     entry.add(principal);
     this.byPrincipal.set(principalId(principal.arn), entry);
     if (principal.nodeType)
-      declareNeed(this, { actions: ["iam:PassRole"], resources: [principal.arn], awsProvider: cluster.awsProvider });
+      declarePermission(this, {
+        actions: ["iam:PassRole"],
+        resources: [principal.arn],
+        awsProvider: cluster.awsProvider,
+      });
   }
 
   private constructId({ source, arn, key }: Principal): string {

@@ -1,6 +1,6 @@
 import { Construct } from "constructs";
 import { ACCOUNT_ID } from "../../iam/names";
-import { hcl, local, replaced } from "../../terraform/expression";
+import { hcl, local, replaceMatches } from "../../terraform/expression";
 import { ARN_RULES, NAME, NODE_USERNAME_PREFIX, ROLE_PATH } from "../principal";
 import { MAX_BYTES, MAX_ENTRIES, TOO_LARGE } from "./limits";
 
@@ -33,7 +33,7 @@ export function mergeEntries(parent: Construct, declared: Declared): EntryList {
   const scope = new Construct(parent, "List");
   const step = (id: string, value: string): string => local(scope, id, value);
   const isName = (value: string): string => hcl`try(regex(${NAME.pattern}, ${value}) == ${value}, false)`;
-  const withoutPath = (arn: string): string => replaced(arn, ROLE_PATH, ":role/");
+  const withoutPath = (arn: string): string => replaceMatches(arn, ROLE_PATH, ":role/");
 
   const present = step(
     "Present",

@@ -1,5 +1,5 @@
 import { Construct } from "constructs";
-import { hcl, local, replaced, revealed } from "../../terraform/expression";
+import { hcl, local, nonsensitive, replaceMatches } from "../../terraform/expression";
 import { MAX_MODULE_YAML_LENGTH, TOO_LARGE } from "./limits";
 
 /** Terraform expressions. Each row has the `source` that an error should name. */
@@ -25,7 +25,7 @@ const BARE_LIST = "list";
 const UNREADABLE = "\u0001";
 const SEPARATOR = "\u0001";
 
-const DOCUMENT_MARKER = /^(---|\.\.\.)[ \t]*(#.*)?\r?$/m;
+const DOCUMENT_BOUNDARY = /^(---|\.\.\.)[ \t]*(#.*)?\r?$/m;
 /** A line that is no comment or directive. `yamldecode` fails on text without one. */
 const CONTENT = /^[ \t]*[^\s#%]/m;
 const SECTION_KEY = /^[ \t]*["']?(mapRoles|mapUsers|mapAccounts)["']?[ \t]*:/m;
@@ -34,7 +34,7 @@ const DIGITS = /["']?\b(\d+)\b["']?/;
 
 /** Keeps the leading zeros of account ids, which YAML would read as numbers. */
 export function withQuotedDigits(text: string): string {
-  return replaced(text, DIGITS, '"$1"');
+  return replaceMatches(text, DIGITS, '"$1"');
 }
 
 /** JSON first, since YAML refuses the surrogate pairs that JSON writers escape emoji with. */
@@ -53,7 +53,7 @@ export function readModuleYaml(parent: Construct, items: string): ModuleYaml {
 
   const texts = step(
     "Texts",
-    hcl`[for index, item in ${revealed(items)} : {
+    hcl`[for index, item in ${nonsensitive(items)} : {
       source = format("moduleYaml[%d]", index),
       text = item == null ? "" : trimprefix(try(tostring(item), jsonencode(item)), "\uFEFF")
     }]`,
@@ -65,7 +65,7 @@ export function readModuleYaml(parent: Construct, items: string): ModuleYaml {
   const documents = step(
     "Documents",
     hcl`flatten([for item in ${texts} : [
-      for text in split(${SEPARATOR}, ${replaced(hcl`item.text`, DOCUMENT_MARKER, SEPARATOR)}) :
+      for text in split(${SEPARATOR}, ${replaceMatches(hcl`item.text`, DOCUMENT_BOUNDARY, SEPARATOR)}) :
         { source = item.source, text = text, value = ${decoded(hcl`text`)} }
       if can(regex(${CONTENT}, text))
     ] if length(${oversized}) == 0])`,
@@ -129,8 +129,7 @@ export function readModuleYaml(parent: Construct, items: string): ModuleYaml {
     "Problems",
     hcl`flatten(${[
       hcl`[for source in ${oversized} : format("%s is longer than 2 MiB. %s", source, ${TOO_LARGE})]`,
-      hcl`[for part in ${unreadable} : format("%s is not valid YAML%s. Correct it where the parser's error points.", part.source,
-        strcontains(part.text, "\u0000") ? ", but UTF-16 that was read as UTF-8" : strcontains(part.text, "\t") ? " (it has tabs)" : "")]`,
+      hcl`[for part in ${unreadable} : format("%s is not valid YAML. Correct it where the parser's error points.", part.source)]`,
       hcl`[for found in ${configMaps} : format("%s is not a ConfigMap, its data or a list of entries. Pass the YAML itself, not a path or a name.", found.source)
         if found.fields == null]`,
       hcl`[for found in ${configMaps} : [for key, _ in found.fields :

@@ -5,8 +5,8 @@ import { IEksConnection } from "../../connection/connection-base";
 import { bundledChart, locateChart } from "../../kubernetes/chart-source";
 import { checkReleasesReadable } from "../../kubernetes/read-check";
 import { fail } from "../../terraform/errors";
-import { hcl, lazyLocal, local, replaced, revealed } from "../../terraform/expression";
-import { marker } from "../../terraform/ordering";
+import { hcl, lazyLocal, local, nonsensitive, replaceMatches } from "../../terraform/expression";
+import { nullResource } from "../../terraform/ordering";
 import { precondition } from "../../terraform/validation";
 import { hasTokens, NODE_USERNAME_PREFIX, Principal, ROLE_PATH } from "../principal";
 import { detectDrift } from "./drift";
@@ -49,12 +49,12 @@ export class ConfigMapWriter {
     const accounts = lazyLocal(scope, "Accounts", () => this.accounts.map((id) => (isListToken(id) ? [id] : id)));
     const list = mergeEntries(scope, {
       checked: rows("Literals", false),
-      unchecked: hcl`concat(${revealed(rows("Tokens", true))}, ${yaml.mappings})`,
-      accounts: hcl`concat([for index, id in flatten(${revealed(accounts)}) : { source = format("accounts[%d]", index), id = id }], ${yaml.accounts})`,
+      unchecked: hcl`concat(${nonsensitive(rows("Tokens", true))}, ${yaml.mappings})`,
+      accounts: hcl`concat([for index, id in flatten(${nonsensitive(accounts)}) : { source = format("accounts[%d]", index), id = id }], ${yaml.accounts})`,
     });
 
     // Its id tells this state from another that uses the same owner. It also holds back the first reads.
-    const state = marker(scope, "State", { dependsOn });
+    const state = nullResource(scope, "State", { dependsOn });
     const gates = [cluster.reachable, state];
     const digest = local(scope, "Digest", hcl`substr(sha256(${list.json}), 0, 16)`);
     const drift = detectDrift(scope, { cluster, owner, list, digest, dependsOn: gates });
@@ -99,7 +99,7 @@ export class ConfigMapWriter {
     this.refuse(this.release, "LiveProblems", hcl`concat(${drift.problems}, ${overridden(drift.nodeArns)})`);
     precondition(scope, this.release, yaml.parses, "moduleYaml is not valid YAML.");
 
-    marker(scope, "Access", {
+    nullResource(scope, "Access", {
       dependsOn: [this.release],
       triggers: Token.asStringMap(summarize(list, pruneNodeRoles)),
     });
@@ -133,7 +133,7 @@ export class ConfigMapWriter {
     const arns = lazyLocal(this.scope, id, () =>
       this.withAccessEntries.filter(({ nodeType }) => Boolean(nodeType) === ofNodes).map(({ arn }) => arn),
     );
-    return hcl`sort([for arn in compact(${revealed(arns)}) : lower(${replaced(hcl`arn`, ROLE_PATH, ":role/")})])`;
+    return hcl`sort([for arn in compact(${nonsensitive(arns)}) : lower(${replaceMatches(hcl`arn`, ROLE_PATH, ":role/")})])`;
   }
 
   private refuse(guarded: TerraformResource, id: string, messages: string): void {

@@ -1,23 +1,23 @@
 import type { IamRolePolicy } from "@cdktf/provider-aws/lib/iam-role-policy";
 import type { Release } from "@cdktf/provider-helm/lib/release";
-import { ClusterRoleV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-v1";
-import { RoleBindingV1 } from "@cdktf/provider-kubernetes/lib/role-binding-v1";
-import { ITerraformDependable, TerraformResource, Token } from "cdktf";
+import type { RoleBindingV1 } from "@cdktf/provider-kubernetes/lib/role-binding-v1";
+import { ITerraformDependable, Token } from "cdktf";
 import { Construct } from "constructs";
 import { AwsOptions } from "../../iam/environment";
 import { grantToRole } from "../../iam/inline-policy";
 import { Statement } from "../../iam/policy-document";
 import { Manifests } from "../../kubernetes/manifests";
 import { DNS_LABEL, DNS_SUBDOMAIN } from "../../kubernetes/names";
+import { bindInNamespace, clusterRole, serviceAccountSubject } from "../../kubernetes/rbac";
 import { releaseNameFor } from "../../kubernetes/release-names";
-import { fail, onBehalfOf } from "../../terraform/errors";
+import { grantId } from "../../terraform/child-id";
+import { fail, withConstructPath } from "../../terraform/errors";
 import { hcl } from "../../terraform/expression";
 import { projectPath } from "../../terraform/files";
-import { grantId } from "../../terraform/grant-id";
-import { DependencyOptions, readyAfter } from "../../terraform/ordering";
+import { DependencyOptions, Readiness } from "../../terraform/ordering";
 import { singleton } from "../../terraform/registry";
-import { check } from "../../terraform/validation";
-import { API_GROUP, KIND, PLURAL, RBAC_GROUP, RELEASE_NAMESPACE } from "../names";
+import { checkLiteral, checkLiteralOrToken, Rule } from "../../terraform/validation";
+import { API_GROUP, KIND, PLURAL, RELEASE_NAMESPACE } from "../names";
 import { IGmsaWebhook } from "../webhook/webhook";
 import {
   ACCOUNT_NAME,
@@ -108,7 +108,7 @@ export class GmsaCredentialSpec extends Construct implements ITerraformDependabl
   public readonly fqn: string;
 
   private readonly credentialArn?: string;
-  private readonly grants: (RoleBindingV1 | IamRolePolicy)[] = [];
+  private readonly readiness = new Readiness(this);
 
   constructor(
     scope: Construct,
@@ -118,7 +118,8 @@ export class GmsaCredentialSpec extends Construct implements ITerraformDependabl
     super(scope, id);
     const { webhook, name, credentialArn } = props;
     if (!webhook?.cluster) fail(this, "webhook is missing. Pass a GmsaWebhook.");
-    this.checkProps();
+    const checks = propChecks(props);
+    for (const [prop, value, rule] of checks) checkLiteral(this, prop, value, rule);
     this.name = name;
     this.windowsOptions = { gmsaCredentialSpecName: name };
 
@@ -133,8 +134,9 @@ export class GmsaCredentialSpec extends Construct implements ITerraformDependabl
       manifests: [{ apiVersion: `${API_GROUP}/v1`, kind: KIND, metadata: { name }, credspec }],
       adoptExisting: props.adoptExisting,
     }).release;
-    this.checkProps(this.release);
-    this.fqn = readyAfter(this, () => [this.release, ...this.grants].map((resource) => resource.id));
+    for (const [prop, value, rule] of checks) checkLiteralOrToken(this, prop, value, rule, this.release);
+    this.readiness.include(this.release);
+    this.fqn = this.readiness.fqn;
   }
 
   /**
@@ -143,27 +145,22 @@ export class GmsaCredentialSpec extends Construct implements ITerraformDependabl
    * @param id names the grant's resource, so keep it fixed
    */
   public grantUse(id: string, user: GmsaUser): RoleBindingV1 {
-    const provider = this.props.webhook.cluster.kubernetesProvider;
-    const namespace = check(this, "namespace", user.namespace, DNS_LABEL);
-    const serviceAccount = check(this, "serviceAccount", user.serviceAccount, DNS_SUBDOMAIN);
+    const { cluster } = this.props.webhook;
+    const namespace = checkLiteral(this, "namespace", user.namespace, DNS_LABEL);
+    const serviceAccount = checkLiteral(this, "serviceAccount", user.serviceAccount, DNS_SUBDOMAIN);
     const roleName = `gmsa:${this.name}:use`;
-    const makeRole = (scope: Construct, roleId: string): ClusterRoleV1 =>
-      new ClusterRoleV1(scope, roleId, {
-        provider,
-        dependsOn: [this.release],
-        metadata: { name: roleName },
-        rule: [{ apiGroups: [API_GROUP], resources: [PLURAL], resourceNames: [this.name], verbs: ["use"] }],
-      });
-
-    const binding = new RoleBindingV1(this, grantId(this, "Use", id), {
-      provider,
-      dependsOn: [singleton(this, "UserRole", makeRole), ...(user.dependsOn ?? [])],
-      metadata: { name: `${roleName}:${id}`, namespace },
-      roleRef: { apiGroup: RBAC_GROUP, kind: "ClusterRole", name: roleName },
-      subject: [{ kind: "ServiceAccount", name: serviceAccount, namespace }],
+    const rules = [{ apiGroups: [API_GROUP], resources: [PLURAL], resourceNames: [this.name], verbs: ["use"] }];
+    const role = singleton(this, "UserRole", (scope, roleId) =>
+      clusterRole(scope, roleId, { cluster, name: roleName, rules, dependsOn: [this.release] }),
+    );
+    const binding = bindInNamespace(this, grantId(this, "Use", id), namespace, {
+      cluster,
+      dependsOn: [role, ...(user.dependsOn ?? [])],
+      name: `${roleName}:${id}`,
+      roleName,
+      subject: serviceAccountSubject(namespace, serviceAccount),
     });
-    this.grants.push(binding);
-    return binding;
+    return this.readiness.include(binding);
   }
 
   /**
@@ -186,9 +183,8 @@ export class GmsaCredentialSpec extends Construct implements ITerraformDependabl
       namePrefix: "gmsa-credentials-",
       statements: readCredentialStatements(this.credentialArn),
     });
-    check(this, "credentialArn", this.credentialArn, CREDENTIAL_ARN, policy);
-    this.grants.push(policy);
-    return policy;
+    checkLiteralOrToken(this, "credentialArn", this.credentialArn, CREDENTIAL_ARN, policy);
+    return this.readiness.include(policy);
   }
 
   private givenCredspec(): Credspec {
@@ -202,22 +198,25 @@ export class GmsaCredentialSpec extends Construct implements ITerraformDependabl
       );
     }
     const path = projectPath(this, "file", file);
-    return onBehalfOf(this, () => readCredspec(path));
+    return withConstructPath(this, () => readCredspec(path));
   }
+}
 
-  /** Checks literals now, and tokens before `guarded` changes. */
-  private checkProps(guarded?: TerraformResource): void {
-    const { name, accountName, domain, credentialArn } = this.props;
-    check(this, "name", name, DNS_SUBDOMAIN, guarded);
-    if (accountName !== undefined) check(this, "accountName", accountName, ACCOUNT_NAME, guarded);
-    if (credentialArn !== undefined) check(this, "credentialArn", credentialArn, CREDENTIAL_ARN, guarded);
-    if (domain === undefined) return;
-    check(this, "domain.dnsName", domain.dnsName, DOMAIN_NAME, guarded);
-    check(this, "domain.netBiosName", domain.netBiosName, NETBIOS_NAME, guarded);
-    check(this, "domain.guid", domain.guid, GUID, guarded);
-    check(this, "domain.sid", domain.sid, SID, guarded);
-    if (domain.forestName !== undefined) check(this, "domain.forestName", domain.forestName, DOMAIN_NAME, guarded);
-  }
+type PropCheck = [prop: string, value: string, rule: Rule];
+
+function propChecks({ name, accountName, domain, credentialArn }: GmsaCredentialSpecProps): PropCheck[] {
+  const checks: PropCheck[] = [["name", name, DNS_SUBDOMAIN]];
+  if (accountName !== undefined) checks.push(["accountName", accountName, ACCOUNT_NAME]);
+  if (credentialArn !== undefined) checks.push(["credentialArn", credentialArn, CREDENTIAL_ARN]);
+  if (domain === undefined) return checks;
+  checks.push(
+    ["domain.dnsName", domain.dnsName, DOMAIN_NAME],
+    ["domain.netBiosName", domain.netBiosName, NETBIOS_NAME],
+    ["domain.guid", domain.guid, GUID],
+    ["domain.sid", domain.sid, SID],
+  );
+  if (domain.forestName !== undefined) checks.push(["domain.forestName", domain.forestName, DOMAIN_NAME]);
+  return checks;
 }
 
 /** Reads one secret or parameter, whichever KMS key encrypts it. */

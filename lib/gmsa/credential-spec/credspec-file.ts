@@ -1,7 +1,6 @@
-import { readFileSync, statSync } from "node:fs";
 import { InputError } from "../../terraform/errors";
 import { isPlainMap } from "../../terraform/escaping";
-import { decodeText, NOT_UNICODE } from "../../terraform/files";
+import { readTextFile } from "../../terraform/files";
 import { Rule, satisfies } from "../../terraform/validation";
 import { CREDSPEC_SCHEMA, Schema } from "../crd";
 import { ACCOUNT_NAME, Credspec, DOMAIN_NAME, GUID, NETBIOS_NAME, SID } from "./credspec";
@@ -24,23 +23,15 @@ const DOMAIN_RULES: Record<string, Rule> = {
 /** Reads what `New-CredentialSpec` saves, in any of PowerShell's encodings. */
 export function readCredspec(file: string): Credspec {
   try {
-    const credspec = conform(parseJson(readText(file)), CREDSPEC_SCHEMA, "") as Partial<Credspec>;
+    const text = readTextFile(file, MAX_BYTES, (problem) => {
+      throw new InputError(`it ${problem}`);
+    });
+    const credspec = conform(parseJson(text), CREDSPEC_SCHEMA, "") as Partial<Credspec>;
     checkFields(credspec);
     return { ...credspec, CmsPlugins: ["ActiveDirectory"] } as Credspec;
   } catch (error) {
     throw error instanceof InputError ? new InputError(`file "${file}": ${error.message}`) : error;
   }
-}
-
-function readText(file: string): string {
-  const stats = statSync(file, { throwIfNoEntry: false });
-  if (!stats?.isFile())
-    throw new InputError("there is no such file. Give its path, absolute or relative to cdktf.json.");
-  if (stats.size > MAX_BYTES)
-    throw new InputError(`it has ${stats.size} bytes, and the limit is ${MAX_BYTES}. ${ADVICE}`);
-  const text = decodeText(readFileSync(file));
-  if (text === undefined) throw new InputError(`it ${NOT_UNICODE}`);
-  return text;
 }
 
 function parseJson(text: string): unknown {

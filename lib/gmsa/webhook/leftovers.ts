@@ -1,4 +1,5 @@
-import { RBAC_GROUP, UPSTREAM_NAME } from "../names";
+import { RBAC_GROUP } from "../../kubernetes/rbac";
+import { UPSTREAM_NAME } from "../names";
 
 // Helm deletes any object of a hook's name before it creates the hook, and the hook once it has
 // succeeded. So an empty hook removes an object whether or not it is there, with no program to run.

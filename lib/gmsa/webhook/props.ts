@@ -4,7 +4,7 @@ import { ClusterOptions } from "../../connection/connection-base";
 import { IImageMirror } from "../../kubernetes/image-mirror";
 import { DNS_LABEL, DNS_SUBDOMAIN } from "../../kubernetes/names";
 import { fail } from "../../terraform/errors";
-import { check, checkInteger, checkMember, checkWrittenOut, Rule } from "../../terraform/validation";
+import { checkInteger, checkLiteral, checkMember, requireLiteralCollections, Rule } from "../../terraform/validation";
 
 /** What happens to a pod that asks for gMSA while the webhook cannot be reached. */
 export enum FailurePolicy {
@@ -173,15 +173,15 @@ export function checkWebhookProps(scope: IConstruct, props: GmsaWebhookProps): v
     checkInteger(scope, prop, props[prop], 1);
   }
   checkMember(scope, "failurePolicy", props.failurePolicy ?? FailurePolicy.FAIL, FailurePolicy);
-  if (image !== undefined) check(scope, "image", image, IMAGE);
-  if (priorityClassName !== undefined) check(scope, "priorityClassName", priorityClassName, DNS_SUBDOMAIN);
+  if (image !== undefined) checkLiteral(scope, "image", image, IMAGE);
+  if (priorityClassName !== undefined) checkLiteral(scope, "priorityClassName", priorityClassName, DNS_SUBDOMAIN);
 
-  checkWrittenOut(scope, { nodeSelector, excludedNamespaces, tolerations });
+  requireLiteralCollections(scope, { nodeSelector, excludedNamespaces, tolerations });
   const os = nodeSelector["kubernetes.io/os"] ?? "linux";
   if (os !== "linux")
     fail(scope, `nodeSelector asks for the OS "${os}", but the webhook runs only on Linux. Remove that label.`);
-  excludedNamespaces.forEach((name, index) => check(scope, `excludedNamespaces[${index}]`, name, DNS_LABEL));
+  excludedNamespaces.forEach((name, index) => checkLiteral(scope, `excludedNamespaces[${index}]`, name, DNS_LABEL));
   for (const [index, { effect }] of tolerations.entries()) {
-    if (effect !== undefined) check(scope, `tolerations[${index}].effect`, effect, TAINT_EFFECT);
+    if (effect !== undefined) checkLiteral(scope, `tolerations[${index}].effect`, effect, TAINT_EFFECT);
   }
 }

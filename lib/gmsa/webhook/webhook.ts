@@ -1,5 +1,5 @@
-import { ClusterRoleBindingV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-binding-v1";
-import { ClusterRoleV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-v1";
+import type { ClusterRoleBindingV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-binding-v1";
+import type { ClusterRoleV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-v1";
 import { PodDisruptionBudgetV1 } from "@cdktf/provider-kubernetes/lib/pod-disruption-budget-v1";
 import { ServiceAccountV1 } from "@cdktf/provider-kubernetes/lib/service-account-v1";
 import { ServiceV1 } from "@cdktf/provider-kubernetes/lib/service-v1";
@@ -9,13 +9,14 @@ import { CertManager } from "../../certificates/cert-manager";
 import { ISignerCa, SignedCertificate } from "../../certificates/certificate";
 import { SignerCa } from "../../certificates/signer-ca";
 import { checkConnection, IEksConnection } from "../../connection/connection-base";
-import { mirrored } from "../../kubernetes/image-mirror";
+import { mirrorImage } from "../../kubernetes/image-mirror";
 import { Manifests } from "../../kubernetes/manifests";
 import { DNS_LABEL } from "../../kubernetes/names";
-import { claim } from "../../terraform/registry";
-import { check } from "../../terraform/validation";
+import { bindInCluster, clusterRole, serviceAccountSubject } from "../../kubernetes/rbac";
+import { registerUnique } from "../../terraform/registry";
+import { checkLiteral } from "../../terraform/validation";
 import { CRD } from "../crd";
-import { API_GROUP, PLURAL, RBAC_GROUP, RELEASE_NAMESPACE, SERVER_NAME, UPSTREAM_NAME } from "../names";
+import { API_GROUP, PLURAL, RELEASE_NAMESPACE, SERVER_NAME, UPSTREAM_NAME } from "../names";
 import { admissionObjects } from "./admission";
 import { deploymentObject, POD_LABELS, PORT_NAME } from "./deployment";
 import { leftoverRemovers } from "./leftovers";
@@ -70,9 +71,9 @@ export class GmsaWebhook extends Construct implements IGmsaWebhook {
     super(scope, id);
     const { adoptExisting, imageMirrors = [] } = props;
     const cluster = (this.cluster = checkConnection(this, props.cluster));
-    const namespace = (this.namespace = check(this, "namespace", props.namespace ?? UPSTREAM_NAME, DNS_LABEL));
+    const namespace = (this.namespace = checkLiteral(this, "namespace", props.namespace ?? UPSTREAM_NAME, DNS_LABEL));
     checkWebhookProps(this, props);
-    claim(this, cluster, "the cluster's gMSA webhook", "Keep one, and pass it to every GmsaCredentialSpec.");
+    registerUnique(this, cluster, "the cluster's gMSA webhook", "Keep one, and pass it to every GmsaCredentialSpec.");
 
     const release = { cluster, namespace: RELEASE_NAMESPACE, adoptExisting };
     this.crd = new Manifests(this, "Crd", {
@@ -90,20 +91,21 @@ export class GmsaWebhook extends Construct implements IGmsaWebhook {
     const common = { provider: cluster.kubernetesProvider, dependsOn: [cluster, this.certificate] };
     const metadata = { name: SERVER_NAME, namespace, labels: POD_LABELS };
     this.serviceAccount = new ServiceAccountV1(this, "ServiceAccount", { ...common, metadata });
-    this.clusterRole = new ClusterRoleV1(this, "ClusterRole", {
-      ...common,
-      metadata: { name: SERVER_NAME },
-      rule: [
+    this.clusterRole = clusterRole(this, "ClusterRole", {
+      cluster,
+      dependsOn: common.dependsOn,
+      name: SERVER_NAME,
+      rules: [
         { apiGroups: [API_GROUP], resources: [PLURAL], verbs: ["get"] },
         { apiGroups: ["authorization.k8s.io"], resources: ["localsubjectaccessreviews"], verbs: ["create"] },
       ],
     });
-    this.clusterRoleBinding = new ClusterRoleBindingV1(this, "ClusterRoleBinding", {
-      ...common,
+    this.clusterRoleBinding = bindInCluster(this, "ClusterRoleBinding", {
+      cluster,
       dependsOn: [this.serviceAccount, this.clusterRole],
-      metadata: { name: SERVER_NAME },
-      roleRef: { apiGroup: RBAC_GROUP, kind: "ClusterRole", name: SERVER_NAME },
-      subject: [{ kind: "ServiceAccount", name: SERVER_NAME, namespace }],
+      name: SERVER_NAME,
+      roleName: SERVER_NAME,
+      subject: serviceAccountSubject(namespace, SERVER_NAME),
     });
 
     this.deployment = this.createDeployment(props);
@@ -153,7 +155,7 @@ export class GmsaWebhook extends Construct implements IGmsaWebhook {
   /** Not the Kubernetes provider's resource: once its first rollout has timed out, no later plan can read it. */
   private createDeployment(props: GmsaWebhookProps): Manifests {
     const { cluster, imageMirrors = [], timeoutSeconds = 300 } = props;
-    const image = mirrored(this, props.image ?? IMAGE, imageMirrors);
+    const image = mirrorImage(this, props.image ?? IMAGE, imageMirrors);
     const deployment = new Manifests(this, "Deployment", {
       cluster,
       dependsOn: [this.clusterRoleBinding, ...imageMirrors],

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { Token } from "cdktf";
-import { ChartSource } from "../../kubernetes/chart-source";
+import { ChartSource, isFullVersion } from "../../kubernetes/chart-source";
 import { describePath } from "../problem";
 import { isDirectory, isRemote, readText } from "../read/files";
 import { Helmfile } from "../read/helmfiles";
@@ -15,8 +15,6 @@ export interface ReleaseChart {
   readonly source: ChartSource;
   readonly login?: { readonly username: string; readonly password: string; readonly passCredentials?: boolean };
 }
-
-const EXACT_VERSION = /^v?\d+\.\d+\.\d+(?:[-+][\w.+-]+)?$/;
 
 /** Where a release's chart comes from. */
 export function readReleaseChart(release: DeclaredRelease): ReleaseChart {
@@ -84,7 +82,7 @@ function readLogin(repository: YamlNode): ReleaseChart["login"] {
 function readVersion(release: DeclaredRelease, chartName: string): string | undefined {
   const node = release.setting("version");
   const version = node.text().trim();
-  if (EXACT_VERSION.test(version) || Token.isUnresolved(version)) return version;
+  if (isFullVersion(version) || Token.isUnresolved(version)) return version;
 
   const locked = lockedVersions(release.helmfile).get(chartName);
   if (locked?.size === 1) return [...locked][0];
@@ -138,5 +136,5 @@ function checkLocalChart(path: string, node: YamlNode): string {
 
 function readOptionalYaml(file: string): YamlNode {
   if (!existsSync(file)) return EMPTY_MAP;
-  return parseYaml(SourceText.verbatim(readText(file), { file, line: 1 }), "helm")[0] ?? EMPTY_MAP;
+  return parseYaml(SourceText.withoutTemplates(readText(file), { file, line: 1 }), "helm")[0] ?? EMPTY_MAP;
 }

@@ -128,7 +128,7 @@ function readValuesFile(file: string, scope: TemplateScope, dialect: Dialect): Y
   if (file.endsWith(".hcl")) throw new HelmfileProblem({ file }, "HCL values are not supported. Write them as YAML.");
   const text = readText(file);
   const start = { file, line: 1 };
-  const source = file.endsWith(".gotmpl") ? renderFile(text, start, scope) : SourceText.verbatim(text, start);
+  const source = file.endsWith(".gotmpl") ? renderFile(text, start, scope) : SourceText.withoutTemplates(text, start);
   return parseYaml(source, dialect).map((document) => new YamlNode(document.at, document.map()));
 }
 

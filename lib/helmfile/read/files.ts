@@ -1,20 +1,16 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { globSync, isDynamicPattern } from "tinyglobby";
-import { decodeText, NOT_UNICODE } from "../../terraform/files";
+import { readTextFile } from "../../terraform/files";
 import { LIMITS } from "../limits";
 import { describePath, HelmfileProblem } from "../problem";
 import { YamlNode } from "../yaml/node";
 
 /** Reads a text file with "\n" for line ends and without its byte order mark. */
 export function readText(file: string): string {
-  const stats = statSync(file);
-  if (!stats.isFile()) throw new HelmfileProblem({ file }, "this is not a file. Name a file inside it.");
-  if (stats.size > LIMITS.fileBytes) {
-    throw new HelmfileProblem({ file }, `the file is larger than ${LIMITS.fileBytes / 2 ** 20} MiB. Split it.`);
-  }
-  const text = decodeText(readFileSync(file));
-  if (text === undefined) throw new HelmfileProblem({ file }, `the file ${NOT_UNICODE}`);
+  const text = readTextFile(file, LIMITS.fileBytes, (problem) => {
+    throw new HelmfileProblem({ file }, `the file ${problem}`);
+  });
   return text.replace(/\r\n?/g, "\n");
 }
 

@@ -22,7 +22,8 @@ interface Part {
 export function readLayers(file: string, directory: string, initial: Environment, isBase = false): Layered {
   const parts = splitParts(file);
   const { renderYaml, warn } = initial.invocation;
-  const asPlainYaml = (part: Part): YamlNode[] => parseYaml(SourceText.verbatim(part.text, part.start), "helmfile");
+  const asPlainYaml = (part: Part): YamlNode[] =>
+    parseYaml(SourceText.withoutTemplates(part.text, part.start), "helmfile");
   const isTemplate =
     file.endsWith(".gotmpl") ||
     (renderYaml ?? parts.some((part) => part.text.includes("{{") && needsRendering(() => asPlainYaml(part))));

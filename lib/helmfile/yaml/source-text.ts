@@ -10,7 +10,7 @@ const PLACEHOLDER = /\uE000(\d+)\uE001/g;
  * cannot be rendered, crosses the parser as a placeholder.
  */
 export class SourceText {
-  static verbatim(text: string, start: Required<Location>): SourceText {
+  static withoutTemplates(text: string, start: Required<Location>): SourceText {
     const source = new SourceText(start);
     source.append(text, (lineBreaks) => start.line + lineBreaks);
     return source;

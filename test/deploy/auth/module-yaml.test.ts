@@ -135,8 +135,8 @@ const entry = (fields: object) => stringify([{ ...personEntry("dev"), ...fields 
 const REFUSED: [string, unknown[], string][] = [
   ["broken YAML", [OUTPUT, "data: [oops"], "moduleYaml[1] is not valid YAML."],
   ["a broken section", [`${OUTPUT}     - rolearn: [oops\n`], "moduleYaml[0].mapRoles is not valid YAML."],
-  ["tabs", [OUTPUT.replace("  mapRoles", "\tmapRoles")], "is not valid YAML (it has tabs)"],
-  ["UTF-16 read as UTF-8", [Buffer.from(OUTPUT, "utf16le").toString()], "UTF-16 that was read as UTF-8"],
+  ["tabs", [OUTPUT.replace("  mapRoles", "\tmapRoles")], "moduleYaml[0] is not valid YAML."],
+  ["UTF-16 read as UTF-8", [Buffer.from(OUTPUT, "utf16le").toString()], "moduleYaml[0] is not valid YAML."],
   ["a path", ["./aws-auth.yaml"], "moduleYaml[0] is not a ConfigMap, its data or a list of entries"],
   ["another ConfigMap", [stringify({ data: { Corefile: "." } })], 'has the unknown key "Corefile"'],
   ["a section in another letter case", [OUTPUT.replace("mapRoles", "maproles")], 'has the unknown key "maproles"'],

@@ -3,7 +3,7 @@ import { TerraformOutput, TerraformStack } from "cdktf";
 import { Construct } from "constructs";
 import { kubeconfigAddress } from "../../../lib/connection/kubeconfig";
 import { hcl } from "../../../lib/terraform/expression";
-import { marker } from "../../../lib/terraform/ordering";
+import { nullResource } from "../../../lib/terraform/ordering";
 import { AUTHORITY, BAD_KUBECONFIGS, GOOD_KUBECONFIGS, SERVER } from "../../connection/fixtures";
 import { useSandbox } from "../../sandbox";
 import { knownAtPlan } from "../tokens";
@@ -13,7 +13,7 @@ const sandbox = useSandbox();
 /** Reads a sensitive token for a connection that has no providers, so nothing contacts the server that it names. */
 function readToken(stack: TerraformStack, id: string, text: string) {
   const scope = new Construct(stack, id);
-  const reachable: Resource = marker(scope, "Reachable");
+  const reachable: Resource = nullResource(scope, "Reachable");
   return kubeconfigAddress(Object.assign(scope, { reachable }) as any, {
     kubeconfig: knownAtPlan(scope, "Text", text, true),
   });
