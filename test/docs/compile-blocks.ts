@@ -6,7 +6,7 @@ import * as library from "../../lib";
 const ROOT = path.join(__dirname, "..", "..");
 const IMPORT = /^import [^;]+;\n/gm;
 
-/** Type-checks blocks of TypeScript under `strict`, each alone, and the examples too. Returns the errors. */
+/** Type-checks blocks of TypeScript under `strict`, each alone. Returns the errors. */
 export function compileBlocks(blocks: Map<string, string>): string[] {
   const { options } = ts.parseJsonConfigFileContent(
     ts.readConfigFile(path.join(ROOT, "tsconfig.json"), ts.sys.readFile).config,
@@ -25,9 +25,8 @@ export function compileBlocks(blocks: Map<string, string>): string[] {
 
   const host = ts.createCompilerHost(relaxed);
   host.readFile = (file) => files.get(file) ?? ts.sys.readFile(file);
-  const examples = ts.sys.readDirectory(path.join(ROOT, "examples"), [".ts"], ["**/node_modules"]);
-  const program = ts.createProgram([...files.keys(), ...examples], relaxed, host);
-  return [...files.keys(), ...examples]
+  const program = ts.createProgram([...files.keys()], relaxed, host);
+  return [...files.keys()]
     .map((file) => program.getSourceFile(file))
     .flatMap((source) => [...program.getSyntacticDiagnostics(source), ...program.getSemanticDiagnostics(source)])
     .map(

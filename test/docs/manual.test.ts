@@ -15,7 +15,13 @@ test("every TypeScript block and every example compiles", () => {
       ([, indent, code], index) => [`${page}.${index + 1}`, code.replace(new RegExp(`^${indent}`, "gm"), "")] as const,
     ),
   );
-  const errors = compileBlocks(new Map([...blocks, ["wrong", "new EksAuthMap(this, 'Auth', { cluster, role: [] });"]]));
+  const examples = fs
+    .readdirSync(path.join(ROOT, "examples"), { recursive: true, encoding: "utf8" })
+    .filter((file) => file.endsWith(".ts"))
+    .map((file) => [`examples/${file}`, read(`examples/${file}`)] as const);
+  const errors = compileBlocks(
+    new Map([...blocks, ...examples, ["wrong", "new EksAuthMap(this, 'Auth', { cluster, role: [] });"]]),
+  );
   expect(blocks.length).toBeGreaterThan(PAGES.length);
   expect(errors).toEqual([expect.stringMatching(/^wrong\.ts: .*'role' does not exist/)]);
 });

@@ -1,13 +1,18 @@
 import * as fs from "node:fs";
 import * as os from "node:os";
 import * as path from "node:path";
+import { DataTerraformRemoteStateLocal, TerraformStack, Testing } from "cdktf";
+import { Construct } from "constructs";
+import * as kit from "../../lib";
+import { synthesize } from "../assertions";
+import { kubeconfig } from "../connection/fixtures";
+import { broadStack } from "./broad-stack";
 
 const EXAMPLES = path.join(__dirname, "..", "..", "examples");
 const APPS = fs.readdirSync(EXAMPLES).filter((name) => fs.existsSync(path.join(EXAMPLES, name, "main.ts")));
 
 /** Each resource's address and provider, with the namespace and name of a release. */
-function storedNames(stackFolder: string): string[] {
-  const { resource = {} } = JSON.parse(fs.readFileSync(path.join(stackFolder, "cdk.tf.json"), "utf8"));
+function storedNames({ resource = {} }: any): string[] {
   return Object.entries<object>(resource).flatMap(([type, resources]) =>
     Object.entries(resources).map(([id, { provider = "default", namespace, name }]) =>
       [`${type}.${id}`, `via ${provider}`, ...(type === "helm_release" ? [`is ${namespace}/${name}`] : [])].join(" "),
@@ -22,8 +27,33 @@ test.each(APPS)("the %s example keeps its resource addresses and release names",
   try {
     await import(path.join(EXAMPLES, example, "main.ts"));
     const stacks = path.join(outdir, "stacks");
-    expect(fs.readdirSync(stacks).flatMap((stack) => storedNames(path.join(stacks, stack)))).toMatchSnapshot();
+    const read = (stack: string) => JSON.parse(fs.readFileSync(path.join(stacks, stack, "cdk.tf.json"), "utf8"));
+    expect(fs.readdirSync(stacks).map(read).flatMap(storedNames)).toMatchSnapshot();
   } finally {
     fs.rmSync(outdir, { recursive: true });
   }
+});
+
+describe("a stack with every construct and every option that makes a resource", () => {
+  const stack = new TerraformStack(Testing.app(), "test");
+  broadStack(kit, stack);
+  const remoteState = new DataTerraformRemoteStateLocal(stack, "Platform", { path: "platform.tfstate" });
+  for (const cluster of [
+    kit.EksConnection.fromRemoteState(stack, "FromState", { remoteState }),
+    kit.EksConnection.fromKubeconfig(stack, "FromKubeconfig", { kubeconfig: kubeconfig({}) }),
+  ]) {
+    new kit.Manifests(stack, `${cluster.node.id}Objects`, { cluster, name: "objects", manifests: [] });
+  }
+
+  test("keeps its resource addresses and release names", () => {
+    expect(storedNames(synthesize(stack))).toMatchSnapshot();
+  });
+
+  test("leaves out no construct", () => {
+    const constructs = stack.node.findAll();
+    const missing = Object.entries<any>(kit).filter(
+      ([, type]) => type.prototype instanceof Construct && !constructs.some((construct) => construct instanceof type),
+    );
+    expect(missing.map(([name]) => name)).toEqual([]);
+  });
 });

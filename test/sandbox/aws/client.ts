@@ -53,6 +53,12 @@ export class AwsClient {
     return (await this.iam("CreateRole", { RoleName, Path, AssumeRolePolicyDocument })).Role.Arn;
   }
 
+  /** Makes the IAM role or user that has this ARN. */
+  public async createPrincipal(arn: string): Promise<void> {
+    const [, kind, Path, name] = /:(role|user)(.*\/)(.*)/.exec(arn)!;
+    await (kind === "role" ? this.createRole(name, Path) : this.iam("CreateUser", { UserName: name, Path }));
+  }
+
   private async send(
     service: string,
     path: string,

@@ -60,6 +60,20 @@ export class KubernetesClient {
     return (await unlessMissing(list))?.items ?? [];
   }
 
+  /** Every object in the cluster, with its kind. */
+  public async everything(): Promise<Json[]> {
+    const { groups } = await this.request("GET", "/apis");
+    const roots = ["/api/v1", ...groups.map((group: Json) => `/apis/${group.preferredVersion.groupVersion}`)];
+    const objects: Json[] = [];
+    for (const root of roots) {
+      for (const { name, kind, verbs } of (await this.request("GET", root)).resources) {
+        if (!verbs.includes("watch")) continue;
+        objects.push(...(await this.request("GET", `${root}/${name}`)).items.map((item: Json) => ({ ...item, kind })));
+      }
+    }
+    return objects;
+  }
+
   public async create(object: Json): Promise<Json> {
     const path = await this.collectionPath(typeOf(object), object.metadata?.namespace);
     return this.request("POST", `${path}?fieldValidation=Strict`, object);

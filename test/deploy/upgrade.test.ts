@@ -1,0 +1,81 @@
+import { TerraformStack } from "cdktf";
+import * as today from "../../lib";
+import { person, role } from "../auth/fixtures";
+import { broadStack, EXISTING_PRINCIPALS } from "../promises/broad-stack";
+import { isInHistory, Library, loadRelease, RELEASES } from "../promises/releases";
+import { keyOf, useSandbox, Workspace } from "../sandbox";
+import { stepsInOrder } from "../steps";
+import { expectSettled, LiveAwsAuth } from "./auth/support";
+
+/** Kubernetes makes and removes these as it goes. */
+const PASSING_KINDS = ["Event", "Lease", "Pod", "Job"];
+
+for (const commit of RELEASES) {
+  (isInHistory(commit) ? describe : describe.skip)(`a stack that ${commit} deployed`, () => {
+    const sandbox = useSandbox();
+    const step = stepsInOrder();
+    let released: Library;
+    let ours: Workspace;
+    let neighbour: Workspace;
+    let live: LiveAwsAuth;
+
+    /** Another owner, which stays on the release. */
+    const neighbourWith = (name: string) => (stack: TerraformStack) =>
+      new released.EksAuthMap(stack, "Auth", {
+        cluster: released.EksConnection.fromProviders(stack, "Cluster", sandbox.cluster.providers(stack)),
+        owner: "neighbour",
+        roles: [{ arn: role("shared"), groups: ["viewers"] }, person(name)],
+      });
+    const objectIds = async () =>
+      (await sandbox.cluster.kube.everything())
+        .filter(({ kind, type }) => !PASSING_KINDS.includes(kind) && type !== "helm.sh/release.v1")
+        .map((object) => `${object.kind} ${keyOf(object)} ${object.metadata.uid}`);
+    const entries = () => Promise.all([live.roles(), live.section("mapUsers"), live.section("mapAccounts")]);
+    const mappedRoles = async () => (await live.roles()).map(({ rolearn }) => rolearn);
+
+    beforeAll(async () => {
+      released = await loadRelease(commit, sandbox.temporary.make("release"));
+      live = new LiveAwsAuth(sandbox.cluster.kube);
+      sandbox.cluster.authenticationMode = "API_AND_CONFIG_MAP";
+      for (const arn of EXISTING_PRINCIPALS) await sandbox.aws.createPrincipal(arn);
+      await sandbox.aws.ecr("CreateRepository", { repositoryName: "base" });
+      await live.addRole({ rolearn: role("stranger"), username: "stranger" });
+
+      [ours, neighbour] = [sandbox.workspace(), sandbox.workspace()];
+      await ours.deploy((stack) => broadStack(released, stack));
+      await neighbour.deploy(neighbourWith("first"));
+    });
+
+    step("upgrades with no object made anew and no entry changed, and then plans nothing", async () => {
+      const [objectsBefore, entriesBefore] = [await objectIds(), await entries()];
+      sandbox.aws.calls.length = 0;
+
+      const plan = await ours.synth((stack) => broadStack(today, stack)).plan();
+      expect(plan.changes.filter((change) => !/^(update|read|create) |^\w+ null_resource\./.test(change))).toEqual([]);
+      await ours.apply(plan);
+
+      expect(await objectIds()).toEqual(expect.arrayContaining(objectsBefore));
+      expect(sandbox.aws.calls.filter(({ action }) => /:(Create|Delete|Detach|Disassociate)/.test(action))).toEqual([]);
+      expect(await entries()).toEqual(entriesBefore);
+      await expectSettled(ours);
+    });
+
+    step("works beside an owner that stays on the release", async () => {
+      await expectSettled(neighbour);
+      const before = await mappedRoles();
+      await neighbour.deploy(neighbourWith("fresh"));
+      expect(await mappedRoles()).toEqual(before.map((arn) => (arn === role("first") ? role("fresh") : arn)));
+    });
+
+    step("revokes an entry that the release granted, and no other", async () => {
+      const before = await mappedRoles();
+      expect(before).toContain(role("leaver"));
+      await ours.deploy((stack) => broadStack(today, stack, { withLeaver: false }));
+
+      expect(await mappedRoles()).toEqual(before.filter((arn) => arn !== role("leaver")));
+      const { accessEntries } = await sandbox.aws.eks("ListAccessEntries", { clusterName: "sandbox" });
+      expect(accessEntries).not.toContain(role("leaver"));
+      await expectSettled(neighbour);
+    });
+  });
+}
