@@ -93,7 +93,7 @@ const scripts = {
   start: "tsx scripts/demo.ts",
   test: "tsx test/run.ts",
   "test:unit": "jest --selectProjects=unit --maxWorkers=2",
-  "test:deploy": "jest --selectProjects=deploy --runInBand",
+  "test:deploy": "jest --selectProjects=deploy --maxWorkers=2",
   typecheck: "tsc --noEmit -p tsconfig.json",
   lint: "eslint .",
   // npm runs it before it packs, and when it installs from a git URL.

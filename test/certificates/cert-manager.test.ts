@@ -3,6 +3,7 @@ import Ajv from "ajv";
 import { CertManager, EcrPullThroughCache, GmsaWebhook, SignerCa } from "../../lib";
 import { addressesOf, resourcesOf, testStack, valuesOf, warningsOf } from "../assertions";
 import { upstreamPath } from "../sandbox/support/paths";
+import { testIf } from "../test-if";
 
 const releasesOf = (stack: Parameters<typeof resourcesOf>[0]) =>
   resourcesOf(stack, "helm_release").filter(({ name }) => name === "cert-manager");
@@ -79,15 +80,13 @@ test("a webhook's mirrors reach the cert-manager that its signer has already mad
 });
 
 const schemaFile = upstreamPath("cert-manager/values.schema.json");
-if (schemaFile !== undefined) {
-  test("every value that we set passes upstream's schema", () => {
-    const { stack, cluster } = testStack();
-    const quay = new EcrPullThroughCache(stack, "Quay", { upstreamRegistry: "quay.io", prefix: "quay" });
-    new CertManager(stack, "CertManager", { cluster, fargate: true, imageMirrors: [quay] }).enableRequestSigning();
-    const validate = new Ajv({ strict: false }).compile(JSON.parse(readFileSync(schemaFile, "utf8")));
-    const [values] = valuesOf(stack, "cert-manager");
+testIf(schemaFile)("every value that we set passes upstream's schema", () => {
+  const { stack, cluster } = testStack();
+  const quay = new EcrPullThroughCache(stack, "Quay", { upstreamRegistry: "quay.io", prefix: "quay" });
+  new CertManager(stack, "CertManager", { cluster, fargate: true, imageMirrors: [quay] }).enableRequestSigning();
+  const validate = new Ajv({ strict: false }).compile(JSON.parse(readFileSync(schemaFile!, "utf8")));
+  const [values] = valuesOf(stack, "cert-manager");
 
-    expect([validate(values), validate.errors]).toEqual([true, null]);
-    expect(validate({ ...values, misspelt: true })).toBe(false);
-  });
-}
+  expect([validate(values), validate.errors]).toEqual([true, null]);
+  expect(validate({ ...values, misspelt: true })).toBe(false);
+});

@@ -4,6 +4,7 @@ import { CertificateOptions, CertManager, EksConnection, SignerCa, SignerCaProps
 import { resourcesOf, testStack, valuesOf } from "../assertions";
 import { upstreamPath } from "../sandbox/support/paths";
 import { violationsOf } from "../upstream-crd";
+import { testIf } from "../test-if";
 
 const API = { name: "api", namespace: "web", dnsNames: ["api.web.svc"] };
 
@@ -96,14 +97,12 @@ test("refuses a cert-manager from another stack", () => {
 });
 
 const crds = upstreamPath("cert-manager");
-if (crds !== undefined) {
-  test("every object passes upstream's CRD", () => {
-    const { signer, objects } = signerWith();
-    signer.addCertificate("Api", { ...API, commonName: "api", ipAddresses: ["::1"], uris: ["spiffe://a/b"] });
-    const all = [...objects("signer-ca-my-signer"), ...objects("certificate-api")];
-    const violations = (object: any) => violationsOf(object, join(crds, `${object.kind.toLowerCase()}s.crd.yaml`));
+testIf(crds)("every object passes upstream's CRD", () => {
+  const { signer, objects } = signerWith();
+  signer.addCertificate("Api", { ...API, commonName: "api", ipAddresses: ["::1"], uris: ["spiffe://a/b"] });
+  const all = [...objects("signer-ca-my-signer"), ...objects("certificate-api")];
+  const violations = (object: any) => violationsOf(object, join(crds!, `${object.kind.toLowerCase()}s.crd.yaml`));
 
-    expect(all.map(violations)).toEqual([[], [], [], []]);
-    expect(violations({ ...all[3], spec: { ...all[3].spec, dnsName: "misspelt" } })).toHaveLength(1);
-  });
-}
+  expect(all.map(violations)).toEqual([[], [], [], []]);
+  expect(violations({ ...all[3], spec: { ...all[3].spec, dnsName: "misspelt" } })).toHaveLength(1);
+});

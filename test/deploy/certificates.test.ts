@@ -4,6 +4,7 @@ import { TerraformStack } from "cdktf";
 import { CertificateUsage, CertManager, CertManagerProps, EksConnection, IEksConnection, SignerCa } from "../../lib";
 import { eventually, StackDefinition, useSandbox, Workspace } from "../sandbox";
 import { issue, newKey, newRequest } from "../sandbox/stand-ins/x509";
+import { stepsInOrder } from "../steps";
 import { certificateIn, createServiceAccount } from "./gmsa/pods";
 import { unknownUntilApply } from "./tokens";
 
@@ -13,6 +14,7 @@ const daysOf = ({ validFrom, validTo }: X509Certificate) => (Date.parse(validTo)
 describe("in a cluster without cert-manager", () => {
   const sandbox = useSandbox();
   let workspace: Workspace;
+  const step = stepsInOrder();
 
   const connect = (stack: TerraformStack): IEksConnection =>
     EksConnection.fromProviders(stack, "Cluster", sandbox.cluster.providers(stack));
@@ -46,7 +48,7 @@ describe("in a cluster without cert-manager", () => {
     });
   };
 
-  test("a first install that times out can simply be applied again", async () => {
+  step("a first install that times out can simply be applied again", async () => {
     const { kube, kubelet } = sandbox.cluster;
     workspace = sandbox.workspace();
     await kubelet.pause();
@@ -61,7 +63,7 @@ describe("in a cluster without cert-manager", () => {
     expect((await workspace.plan()).changes).toEqual([]);
   });
 
-  test("a workload's certificate says what was asked, and chains to the CA", async () => {
+  step("a workload's certificate says what was asked, and chains to the CA", async () => {
     const ca = await certificateIn(sandbox.cluster.kube, "cert-manager/my-private-signer-com-my-signer-ca");
     const leaf = await certificateIn(sandbox.cluster.kube, "default/api-tls");
 
@@ -72,7 +74,7 @@ describe("in a cluster without cert-manager", () => {
     expect(leaf.keyUsage).toEqual(["1.3.6.1.5.5.7.3.1", "1.3.6.1.5.5.7.3.2"]);
   });
 
-  test("a CA Secret that the user already has signs certificates", async () => {
+  step("a CA Secret that the user already has signs certificates", async () => {
     const key = newKey();
     const root = await issue({ commonName: "Corporate Root", isCA: true }, key, { key });
     const metadata = { namespace: "cert-manager", name: "corporate-root" };
@@ -87,7 +89,7 @@ describe("in a cluster without cert-manager", () => {
     expect(leaf.verify(new X509Certificate(root).publicKey)).toBe(true);
   });
 
-  test("the approver gets a request signed by its own signer, and cannot approve another's", async () => {
+  step("the approver gets a request signed by its own signer, and cannot approve another's", async () => {
     const { kube } = sandbox.cluster;
     await createServiceAccount(kube, "default/approver");
     const approver = await kube.asServiceAccount("default/approver");
@@ -122,7 +124,7 @@ describe("in a cluster without cert-manager", () => {
     expect(signed.verify((await certificateIn(kube, `cert-manager/${issuer}-ca`)).publicKey)).toBe(true);
   });
 
-  test("declaring the CertManager that a signer used to make changes nothing", async () => {
+  step("declaring the CertManager that a signer used to make changes nothing", async () => {
     const declared: StackDefinition = (stack) => {
       const cluster = connect(stack);
       new CertManager(stack, "Mine", { cluster });
@@ -143,6 +145,7 @@ describe("beside a cert-manager that someone else installed", () => {
   const deploymentUids = async () =>
     (await sandbox.cluster.kube.list("apps/v1/Deployment")).map(({ metadata }) => metadata.uid);
   let theirs: string[];
+  const step = stepsInOrder();
 
   const ours =
     (props: Partial<CertManagerProps>): StackDefinition =>
@@ -168,16 +171,18 @@ describe("beside a cert-manager that someone else installed", () => {
     theirs = await deploymentUids();
   });
 
-  test.each([
+  for (const [namespace, message] of [
     ["cert-manager", "cannot re-use a name that is still in use"],
     ["elsewhere", "exists and cannot be imported"],
-  ])("installing into the namespace %s fails and changes nothing", async (namespace, message) => {
-    await expect(sandbox.workspace().deploy(ours({ namespace }))).rejects.toThrow(message);
-    expect(await deploymentUids()).toEqual(theirs);
-    expect(await releaseSecrets()).toEqual(["sh.helm.release.v1.cert-manager.v1 deployed"]);
-  });
+  ] as const) {
+    step(`installing into the namespace ${namespace} fails and changes nothing`, async () => {
+      await expect(sandbox.workspace().deploy(ours({ namespace }))).rejects.toThrow(message);
+      expect(await deploymentUids()).toEqual(theirs);
+      expect(await releaseSecrets()).toEqual(["sh.helm.release.v1.cert-manager.v1 deployed"]);
+    });
+  }
 
-  test("CertManager.existing uses it, and destroy leaves it", async () => {
+  step("CertManager.existing uses it, and destroy leaves it", async () => {
     const { kube } = sandbox.cluster;
     const workspace = sandbox.workspace();
     await workspace.deploy((stack) => {
@@ -192,7 +197,7 @@ describe("beside a cert-manager that someone else installed", () => {
     expect(await deploymentUids()).toEqual(theirs);
   });
 
-  test("adoptExisting upgrades it in place", async () => {
+  step("adoptExisting upgrades it in place", async () => {
     const workspace = sandbox.workspace();
     await workspace.deploy(ours({ adoptExisting: true, fargate: true }));
 

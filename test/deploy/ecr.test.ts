@@ -2,9 +2,10 @@ import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import { TerraformOutput, TerraformStack, TerraformVariable } from "cdktf";
 import { EcrPullThroughCache, EcrRepository } from "../../lib";
 import { ACCOUNT_ID, AwsCall, REGION, useSandbox, Workspace } from "../sandbox";
+import { stepsInOrder } from "../steps";
 import { deployerPolicyOf, expectPolicyCovers, outputDeployerPolicy } from "./deployer-policy";
 
-const sandbox = useSandbox();
+const sandbox = useSandbox({ cluster: false });
 
 const PULL = ["ecr:BatchCheckLayerAvailability", "ecr:BatchGetImage", "ecr:GetDownloadUrlForLayer"];
 const SIGN_IN = { Effect: "Allow", Action: "ecr:GetAuthorizationToken", Resource: "*" };
@@ -34,6 +35,7 @@ describe.each([6, 5] as const)("with AWS provider %d", (awsProvider) => {
   const description = 'keep ${these} "%{ images }"';
   let workspace: Workspace;
   let firstCall: number;
+  const step = stepsInOrder();
 
   const define = (adoptedKey?: string) => (stack: TerraformStack) => {
     new AwsProvider(stack, "Aws");
@@ -92,24 +94,27 @@ describe.each([6, 5] as const)("with AWS provider %d", (awsProvider) => {
 
   const calls = (): AwsCall[] => sandbox.aws.calls.slice(firstCall);
 
-  test("creates the repositories that are absent, and adopts those that are present with their images and key", async () => {
-    const created = calls().filter(({ action }) => action === "ecr:CreateRepository");
+  step(
+    "creates the repositories that are absent, and adopts those that are present with their images and key",
+    async () => {
+      const created = calls().filter(({ action }) => action === "ecr:CreateRepository");
 
-    expect(created.map(({ parameters }) => parameters.repositoryName).sort()).toEqual([
-      named("absent"),
-      named("quay/a/b"),
-    ]);
-    const defaults = { imageTagMutability: "IMMUTABLE", imageScanningConfiguration: { scanOnPush: true } };
-    expect(await repositories()).toMatchObject({
-      [named("absent")]: { ...defaults, encryptionConfiguration: { kmsKey: keyArn("new") } },
-      [named("present")]: defaults,
-      [named("full")]: { ...defaults, encryptionConfiguration: { kmsKey: keyArn("old") } },
-      [named("foreign")]: { imageTagMutability: "MUTABLE" },
-    });
-    expect(await tagsIn(named("full"))).toEqual(["v1"]);
-  });
+      expect(created.map(({ parameters }) => parameters.repositoryName).sort()).toEqual([
+        named("absent"),
+        named("quay/a/b"),
+      ]);
+      const defaults = { imageTagMutability: "IMMUTABLE", imageScanningConfiguration: { scanOnPush: true } };
+      expect(await repositories()).toMatchObject({
+        [named("absent")]: { ...defaults, encryptionConfiguration: { kmsKey: keyArn("new") } },
+        [named("present")]: defaults,
+        [named("full")]: { ...defaults, encryptionConfiguration: { kmsKey: keyArn("old") } },
+        [named("foreign")]: { imageTagMutability: "MUTABLE" },
+      });
+      expect(await tagsIn(named("full"))).toEqual(["v1"]);
+    },
+  );
 
-  test("writes the lifecycle rules in order", async () => {
+  step("writes the lifecycle rules in order", async () => {
     const { lifecyclePolicyText } = await sandbox.aws.ecr("GetLifecyclePolicy", { repositoryName: named("absent") });
     const action = { type: "expire" };
 
@@ -129,7 +134,7 @@ describe.each([6, 5] as const)("with AWS provider %d", (awsProvider) => {
     ]);
   });
 
-  test("shares pulls with accounts and an organization", async () => {
+  step("shares pulls with accounts and an organization", async () => {
     const { policyText } = await sandbox.aws.ecr("GetRepositoryPolicy", { repositoryName: named("absent") });
     const AWS = ["arn:aws:iam::111122223333:root", "arn:aws:iam::044455556666:root"];
     const Condition = { StringEquals: { "aws:PrincipalOrgID": ["o-a1b2c3d4e5"] } };
@@ -140,7 +145,7 @@ describe.each([6, 5] as const)("with AWS provider %d", (awsProvider) => {
     ]);
   });
 
-  test("grants each role only its actions, on its repositories", async () => {
+  step("grants each role only its actions, on its repositories", async () => {
     const push = [
       "BatchCheckLayerAvailability",
       "BatchGetImage",
@@ -166,7 +171,7 @@ describe.each([6, 5] as const)("with AWS provider %d", (awsProvider) => {
     );
   });
 
-  test("caches under the prefix, in repositories whose tags can move", async () => {
+  step("caches under the prefix, in repositories whose tags can move", async () => {
     const { pullThroughCacheRules } = await sandbox.aws.ecr("DescribePullThroughCacheRules", {
       ecrRepositoryPrefixes: [named("quay")],
     });
@@ -179,17 +184,17 @@ describe.each([6, 5] as const)("with AWS provider %d", (awsProvider) => {
     expect((await repositories())[named("quay/a/b")].imageTagMutability).toBe("MUTABLE");
   });
 
-  test("plans nothing the second time", async () => {
+  step("plans nothing the second time", async () => {
     expect((await workspace.plan()).changes).toEqual([]);
   });
 
-  test("refuses at plan a key that would replace a repository", async () => {
+  step("refuses at plan a key that would replace a repository", async () => {
     await expect(workspace.synth(define(keyArn("other"))).plan()).rejects.toThrow(
       /test\/Full: the repository exists and is not encrypted with kmsKeyArn/,
     );
   });
 
-  test("refuses at plan an existing rule that caches another registry", async () => {
+  step("refuses at plan an existing rule that caches another registry", async () => {
     workspace.synth((stack) => {
       define()(stack);
       new EcrPullThroughCache(stack, "Wrong", {
@@ -204,7 +209,7 @@ describe.each([6, 5] as const)("with AWS provider %d", (awsProvider) => {
     );
   });
 
-  test("destroys only what it manages, with no call that DeployerPolicy leaves out", async () => {
+  step("destroys only what it manages, with no call that DeployerPolicy leaves out", async () => {
     const policy = deployerPolicyOf(workspace);
 
     await workspace.synth(define()).destroy();

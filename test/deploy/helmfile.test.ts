@@ -6,6 +6,7 @@ import { TerraformStack, TerraformVariable } from "cdktf";
 import { EksConnection, HelmfileReleaseSet, HelmfileReleaseSetProps } from "../../lib";
 import { write } from "../helmfile/project";
 import { secretData, useSandbox, Workspace } from "../sandbox";
+import { stepsInOrder } from "../steps";
 
 const sandbox = useSandbox();
 
@@ -58,6 +59,7 @@ describe("releases that Helm installed earlier", () => {
   const text = { "${key}": "%{ if } {{ .Values }} <no value> DOMAIN\\user 'a' \"b\"\n日本" };
   let workspace: Workspace;
   let file: string;
+  const step = stepsInOrder();
 
   const define = (props: Partial<HelmfileReleaseSetProps>) => (stack: TerraformStack) => {
     new AwsProvider(stack, "Aws");
@@ -92,13 +94,13 @@ releases:
     });
   });
 
-  test("are left alone without adoptExisting", async () => {
+  step("are left alone without adoptExisting", async () => {
     await expect(workspace.deploy(define({ selectors: ["name=old"] }))).rejects.toThrow(/still in use/);
 
     expect(await revisionsOf("shop", "old")).toEqual(["1 deployed"]);
   });
 
-  test("are upgraded in place with it, and values arrive as Helm would have read them", async () => {
+  step("are upgraded in place with it, and values arrive as Helm would have read them", async () => {
     const before = await configMap("old");
 
     await workspace.deploy(define({ adoptExisting: true }));
@@ -111,7 +113,7 @@ releases:
     expect((await workspace.plan()).changes).toEqual([]);
   });
 
-  test("an unmanaged release stays, where one that is no longer selected is uninstalled", async () => {
+  step("an unmanaged release stays, where one that is no longer selected is uninstalled", async () => {
     await workspace.deploy(
       define({ adoptExisting: true, selectors: ["name=account"], unmanagedReleases: ["shop/old"] }),
     );

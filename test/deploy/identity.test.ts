@@ -5,6 +5,7 @@ import { parse } from "yaml";
 import { AwsIamRole, AwsIamRoleController, EksConnection, IdentityMethod, ServiceAccountRole } from "../../lib";
 import { releaseNameFor } from "../../lib/kubernetes/release-names";
 import { ACCOUNT_ID, eventually, Json, REGION, upstreamPath, useSandbox, Workspace } from "../sandbox";
+import { stepsInOrder } from "../steps";
 import { expectSettled } from "./auth/support";
 import { deployerPolicyOf, expectPolicyCovers } from "./deployer-policy";
 import { knownAtPlan } from "./tokens";
@@ -19,162 +20,157 @@ const trustOf = async (label: string) => (await roleFor(label)).AssumeRolePolicy
 const issuer = async () =>
   (await sandbox.aws.eks("DescribeCluster", { name: "sandbox" })).cluster.identity.oidc.issuer.replace("https://", "");
 
-describe("the example", () => {
-  let workspace: Workspace;
+let workspace: Workspace;
+const step = stepsInOrder();
 
-  beforeAll(async () => {
-    await sandbox.cluster.kube.patch("v1/Namespace", "kube-system", {
-      metadata: { labels: { "pod-security.kubernetes.io/enforce": "restricted" } },
-    });
-    workspace = await sandbox
-      .workspace({ env: { TF_VAR_controller_image: IMAGE } })
-      .synthApp("examples/identity/main.ts", { CLUSTER_NAME: "sandbox" });
-    await workspace.remoteRun();
+// The first steps are about the identity example.
+beforeAll(async () => {
+  await sandbox.cluster.kube.patch("v1/Namespace", "kube-system", {
+    metadata: { labels: { "pod-security.kubernetes.io/enforce": "restricted" } },
   });
+  workspace = await sandbox
+    .workspace({ env: { TF_VAR_controller_image: IMAGE } })
+    .synthApp("examples/identity/main.ts", { CLUSTER_NAME: "sandbox" });
+  await workspace.remoteRun();
+});
 
-  test("lets one service account assume a role by Pod Identity, with ECR's grant", async () => {
-    const role = await roleFor("builder");
-    expect(await trustOf("builder")).toEqual([
-      {
-        Effect: "Allow",
-        Principal: { Service: "pods.eks.amazonaws.com" },
-        Action: ["sts:AssumeRole", "sts:TagSession"],
-        Condition: {
-          StringEquals: {
-            "aws:RequestTag/eks-cluster-arn": `arn:aws:eks:${REGION}:${ACCOUNT_ID}:cluster/sandbox`,
-            "aws:RequestTag/kubernetes-namespace": "jobs",
-            "aws:RequestTag/kubernetes-service-account": "builder",
-          },
+step("lets one service account assume a role by Pod Identity, with ECR's grant", async () => {
+  const role = await roleFor("builder");
+  expect(await trustOf("builder")).toEqual([
+    {
+      Effect: "Allow",
+      Principal: { Service: "pods.eks.amazonaws.com" },
+      Action: ["sts:AssumeRole", "sts:TagSession"],
+      Condition: {
+        StringEquals: {
+          "aws:RequestTag/eks-cluster-arn": `arn:aws:eks:${REGION}:${ACCOUNT_ID}:cluster/sandbox`,
+          "aws:RequestTag/kubernetes-namespace": "jobs",
+          "aws:RequestTag/kubernetes-service-account": "builder",
         },
       },
-    ]);
-    const { associations } = await sandbox.aws.eks("ListPodIdentityAssociations", {
-      clusterName: "sandbox",
-      namespace: "jobs",
-    });
-    expect(associations).toMatchObject([{ serviceAccount: "builder", roleArn: role.Arn }]);
-    expect((await sandbox.cluster.kube.get("v1/ServiceAccount", "jobs/builder")).metadata.annotations).toBeUndefined();
-    expect((await sandbox.aws.eks("ListAddons", { clusterName: "sandbox" })).addons).toEqual([
-      "eks-pod-identity-agent",
-    ]);
-    expect((await sandbox.aws.inlineStatements(role.RoleName))[0].Action).toContain("ecr:PutImage");
+    },
+  ]);
+  const { associations } = await sandbox.aws.eks("ListPodIdentityAssociations", {
+    clusterName: "sandbox",
+    namespace: "jobs",
   });
+  expect(associations).toMatchObject([{ serviceAccount: "builder", roleArn: role.Arn }]);
+  expect((await sandbox.cluster.kube.get("v1/ServiceAccount", "jobs/builder")).metadata.annotations).toBeUndefined();
+  expect((await sandbox.aws.eks("ListAddons", { clusterName: "sandbox" })).addons).toEqual(["eks-pod-identity-agent"]);
+  expect((await sandbox.aws.inlineStatements(role.RoleName))[0].Action).toContain("ecr:PutImage");
+});
 
-  test("lets one service account assume a role by IRSA", async () => {
-    const [role, host] = [await roleFor("reporter"), await issuer()];
-    expect(await trustOf("reporter")).toEqual([
-      {
-        Effect: "Allow",
-        Principal: { Federated: `arn:aws:iam::${ACCOUNT_ID}:oidc-provider/${host}` },
-        Action: "sts:AssumeRoleWithWebIdentity",
-        Condition: {
-          StringEquals: {
-            [`${host}:aud`]: "sts.amazonaws.com",
-            [`${host}:sub`]: "system:serviceaccount:jobs:reporter",
-          },
+step("lets one service account assume a role by IRSA", async () => {
+  const [role, host] = [await roleFor("reporter"), await issuer()];
+  expect(await trustOf("reporter")).toEqual([
+    {
+      Effect: "Allow",
+      Principal: { Federated: `arn:aws:iam::${ACCOUNT_ID}:oidc-provider/${host}` },
+      Action: "sts:AssumeRoleWithWebIdentity",
+      Condition: {
+        StringEquals: {
+          [`${host}:aud`]: "sts.amazonaws.com",
+          [`${host}:sub`]: "system:serviceaccount:jobs:reporter",
         },
       },
-    ]);
-    expect((await sandbox.cluster.kube.get("v1/ServiceAccount", "jobs/reporter")).metadata.annotations).toEqual({
-      "eks.amazonaws.com/role-arn": role.Arn,
-    });
-    const { AttachedPolicies } = await sandbox.aws.iam("ListAttachedRolePolicies", { RoleName: role.RoleName });
-    expect(AttachedPolicies).toMatchObject([{ PolicyName: "CloudWatchReadOnlyAccess" }]);
+    },
+  ]);
+  expect((await sandbox.cluster.kube.get("v1/ServiceAccount", "jobs/reporter")).metadata.annotations).toEqual({
+    "eks.amazonaws.com/role-arn": role.Arn,
   });
+  const { AttachedPolicies } = await sandbox.aws.iam("ListAttachedRolePolicies", { RoleName: role.RoleName });
+  expect(AttachedPolicies).toMatchObject([{ PolicyName: "CloudWatchReadOnlyAccess" }]);
+});
 
-  test("lets the controller assume only the declared role, which trusts only it", async () => {
-    const [controller, exporter] = [await roleFor("kube-aws-iam-controller"), await roleFor("exporter")];
-    const Action = ["sts:AssumeRole", "sts:TagSession"];
-    expect(await sandbox.aws.inlineStatements(controller.RoleName)).toEqual([
-      { Effect: "Allow", Action, Resource: exporter.Arn },
-    ]);
-    expect(await trustOf("exporter")).toEqual([{ Effect: "Allow", Action, Principal: { AWS: controller.Arn } }]);
-    expect(await sandbox.aws.inlineStatements(exporter.RoleName)).toEqual([
-      { Effect: "Allow", Action: ["s3:PutObject"], Resource: ["arn:aws:s3:::exports/*"] },
-    ]);
-    expect((await sandbox.cluster.kube.get(OBJECT_TYPE, "jobs/exporter")).spec).toEqual({
-      roleReference: exporter.Arn,
-      roleSessionDuration: 3600,
-    });
+step("lets the controller assume only the declared role, which trusts only it", async () => {
+  const [controller, exporter] = [await roleFor("kube-aws-iam-controller"), await roleFor("exporter")];
+  const Action = ["sts:AssumeRole", "sts:TagSession"];
+  expect(await sandbox.aws.inlineStatements(controller.RoleName)).toEqual([
+    { Effect: "Allow", Action, Resource: exporter.Arn },
+  ]);
+  expect(await trustOf("exporter")).toEqual([{ Effect: "Allow", Action, Principal: { AWS: controller.Arn } }]);
+  expect(await sandbox.aws.inlineStatements(exporter.RoleName)).toEqual([
+    { Effect: "Allow", Action: ["s3:PutObject"], Resource: ["arn:aws:s3:::exports/*"] },
+  ]);
+  expect((await sandbox.cluster.kube.get(OBJECT_TYPE, "jobs/exporter")).spec).toEqual({
+    roleReference: exporter.Arn,
+    roleSessionDuration: 3600,
   });
+});
 
-  test("runs one restricted controller, probed on its port", async () => {
-    const { spec, status } = await sandbox.cluster.kube.get(
-      "apps/v1/Deployment",
-      "kube-system/kube-aws-iam-controller",
-    );
-    expect([status.readyReplicas, spec.strategy.type]).toEqual([1, "Recreate"]);
-    expect(spec.template.spec.containers).toMatchObject([
-      {
-        image: IMAGE,
-        args: [`--base-role-arn=arn:aws:iam::${ACCOUNT_ID}:role/`],
-        env: expect.arrayContaining([
-          { name: "AWS_REGION", value: REGION },
-          { name: "AWS_CONTAINER_CREDENTIALS_FULL_URI", value: "http://169.254.170.23/v1/credentials" },
-        ]),
-        livenessProbe: { tcpSocket: { port: 8080 } },
-      },
-    ]);
-  });
+step("runs one restricted controller, probed on its port", async () => {
+  const { spec, status } = await sandbox.cluster.kube.get("apps/v1/Deployment", "kube-system/kube-aws-iam-controller");
+  expect([status.readyReplicas, spec.strategy.type]).toEqual([1, "Recreate"]);
+  expect(spec.template.spec.containers).toMatchObject([
+    {
+      image: IMAGE,
+      args: [`--base-role-arn=arn:aws:iam::${ACCOUNT_ID}:role/`],
+      env: expect.arrayContaining([
+        { name: "AWS_REGION", value: REGION },
+        { name: "AWS_CONTAINER_CREDENTIALS_FULL_URI", value: "http://169.254.170.23/v1/credentials" },
+      ]),
+      livenessProbe: { tcpSocket: { port: 8080 } },
+    },
+  ]);
+});
 
-  test.each([
-    [true, "list", "zalando.org", "awsiamroles"],
-    [true, "update", "zalando.org", "awsiamroles/status"],
-    ...["list", "create", "update", "delete"].map((verb) => [true, verb, "", "secrets"] as const),
-    [true, "create", "", "events"],
-    [false, "create", "zalando.org", "awsiamroles"],
-    [false, "delete", "zalando.org", "awsiamroles"],
-    [false, "list", "", "pods"],
-    [false, "update", "", "configmaps"],
-    [false, "create", "", "serviceaccounts/token"],
-    [false, "create", "rbac.authorization.k8s.io", "rolebindings"],
-  ])("answers %s to the controller's wish to %s %s %s", async (allowed, verb, group, path) => {
+for (const [allowed, verb, group, path] of [
+  [true, "list", "zalando.org", "awsiamroles"],
+  [true, "update", "zalando.org", "awsiamroles/status"],
+  ...["list", "create", "update", "delete"].map((verb) => [true, verb, "", "secrets"] as const),
+  [true, "create", "", "events"],
+  [false, "create", "zalando.org", "awsiamroles"],
+  [false, "delete", "zalando.org", "awsiamroles"],
+  [false, "list", "", "pods"],
+  [false, "update", "", "configmaps"],
+  [false, "create", "", "serviceaccounts/token"],
+  [false, "create", "rbac.authorization.k8s.io", "rolebindings"],
+] as const) {
+  step(`answers ${allowed} to the controller's wish to ${verb} ${group} ${path}`, async () => {
     const [resource, subresource] = path.split("/");
     const user = "system:serviceaccount:kube-system:kube-aws-iam-controller";
     expect(await sandbox.cluster.kube.allows(user, { verb, group, resource, subresource, namespace: "jobs" })).toBe(
       allowed,
     );
   });
+}
 
-  test("hands a pod the volume, the mount and the environment", async () => {
-    const { spec } = await sandbox.cluster.kube.get("batch/v1/CronJob", "jobs/export");
-    expect(spec.jobTemplate.spec.template.spec).toMatchObject({
-      volumes: [{ name: "aws-iam-credentials", secret: { secretName: "exporter" } }],
-      containers: [
-        {
-          volumeMounts: [{ name: "aws-iam-credentials", mountPath: "/meta/aws-iam", readOnly: true }],
-          env: [{ name: "AWS_SHARED_CREDENTIALS_FILE", value: "/meta/aws-iam/credentials.process" }],
-        },
-      ],
-    });
-  });
-
-  const upstreamCrd = upstreamPath("kube-aws-iam-controller", "awsiamroles.crd.yaml");
-  if (upstreamCrd) {
-    test("makes an object that upstream's CRD accepts whole", async () => {
-      const { kube } = await sandbox.controlPlane("upstream");
-      await kube.create(parse(fs.readFileSync(upstreamCrd, "utf8")));
-      const { apiVersion, kind, spec } = await sandbox.cluster.kube.get(OBJECT_TYPE, "jobs/exporter");
-      const stored = await eventually(() =>
-        kube.create({ apiVersion, kind, spec, metadata: { name: "exporter", namespace: "default" } }),
-      );
-      expect(stored.spec).toEqual(spec);
-    });
-  }
-
-  test("plans nothing more, and destroys cleanly with no call that DeployerPolicy leaves out", async () => {
-    await expectSettled(workspace);
-    const policy = deployerPolicyOf(workspace);
-    await workspace.destroy();
-    expect(await roles()).toEqual([]);
-    expect(
-      await sandbox.cluster.kube.find("apiextensions.k8s.io/v1/CustomResourceDefinition", "awsiamroles.zalando.org"),
-    ).toBeUndefined();
-    expectPolicyCovers(policy, sandbox.aws.calls);
+step("hands a pod the volume, the mount and the environment", async () => {
+  const { spec } = await sandbox.cluster.kube.get("batch/v1/CronJob", "jobs/export");
+  expect(spec.jobTemplate.spec.template.spec).toMatchObject({
+    volumes: [{ name: "aws-iam-credentials", secret: { secretName: "exporter" } }],
+    containers: [
+      {
+        volumeMounts: [{ name: "aws-iam-credentials", mountPath: "/meta/aws-iam", readOnly: true }],
+        env: [{ name: "AWS_SHARED_CREDENTIALS_FILE", value: "/meta/aws-iam/credentials.process" }],
+      },
+    ],
   });
 });
 
-test("reuses an OIDC provider, a service account and a role that exist, on AWS provider 5", async () => {
+const upstreamCrd = upstreamPath("kube-aws-iam-controller", "awsiamroles.crd.yaml");
+(upstreamCrd ? step : test.skip)("makes an object that upstream's CRD accepts whole", async () => {
+  const { kube } = await sandbox.controlPlane("upstream");
+  await kube.create(parse(fs.readFileSync(upstreamCrd!, "utf8")));
+  const { apiVersion, kind, spec } = await sandbox.cluster.kube.get(OBJECT_TYPE, "jobs/exporter");
+  const stored = await eventually(() =>
+    kube.create({ apiVersion, kind, spec, metadata: { name: "exporter", namespace: "default" } }),
+  );
+  expect(stored.spec).toEqual(spec);
+});
+
+step("plans nothing more, and destroys cleanly with no call that DeployerPolicy leaves out", async () => {
+  await expectSettled(workspace);
+  const policy = deployerPolicyOf(workspace);
+  await workspace.destroy();
+  expect(await roles()).toEqual([]);
+  expect(
+    await sandbox.cluster.kube.find("apiextensions.k8s.io/v1/CustomResourceDefinition", "awsiamroles.zalando.org"),
+  ).toBeUndefined();
+  expectPolicyCovers(policy, sandbox.aws.calls);
+});
+
+step("reuses an OIDC provider, a service account and a role that exist, on AWS provider 5", async () => {
   const longName = "a-name-that-is-too-long-for-the-release-that-holds-it";
   const workspace = sandbox.workspace({ awsProvider: 5 }).synth((stack: TerraformStack) => {
     new AwsProvider(stack, "Aws");
@@ -239,7 +235,7 @@ test("reuses an OIDC provider, a service account and a role that exist, on AWS p
   await expectSettled(workspace);
 });
 
-test("keeps the add-on and the OIDC provider for the other roles when those that made them go", async () => {
+step("keeps the add-on and the OIDC provider for the other roles when those that made them go", async () => {
   await sandbox.addCluster("shared");
   const withRoles =
     (...creates: boolean[]) =>

@@ -2,7 +2,7 @@ import { role } from "../auth/fixtures";
 import { useSandbox } from "../sandbox";
 import { expectSettled } from "./auth/support";
 
-const sandbox = useSandbox();
+const sandbox = useSandbox({ cluster: false });
 
 test("the one-workspace example creates a cluster and fills it in one remote run", async () => {
   const env = {

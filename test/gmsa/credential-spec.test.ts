@@ -4,6 +4,7 @@ import { GmsaCredentialSpec, GmsaCredentialSpecProps, GmsaWebhook } from "../../
 import { resourcesOf, testStack, valuesOf } from "../assertions";
 import { upstreamPath } from "../sandbox/support/paths";
 import { violationsOf } from "../upstream-crd";
+import { testIf } from "../test-if";
 import { DOMAIN } from "./fixtures";
 
 const FILE = join(__dirname, "../../examples/gmsa/corp_webapp01.json");
@@ -92,8 +93,6 @@ test("refuses a grant that is not well formed", () => {
 });
 
 const upstreamCrd = upstreamPath("windows-gmsa/gmsacredentialspecs.crd.yaml");
-if (upstreamCrd !== undefined) {
-  test("a domainless spec passes upstream's CRD", () => {
-    expect(violationsOf(specWith({ credentialArn: SECRET }).object(), upstreamCrd)).toEqual([]);
-  });
-}
+testIf(upstreamCrd)("a domainless spec passes upstream's CRD", () => {
+  expect(violationsOf(specWith({ credentialArn: SECRET }).object(), upstreamCrd!)).toEqual([]);
+});

@@ -4,6 +4,7 @@ import { parse } from "yaml";
 import { FailurePolicy, GmsaWebhook, GmsaWebhookProps } from "../../lib";
 import { resourcesOf, testStack, valuesOf } from "../assertions";
 import { upstreamPath } from "../sandbox/support/paths";
+import { testIf } from "../test-if";
 
 function webhookWith(props: Partial<GmsaWebhookProps> = {}) {
   const { stack, cluster } = testStack();
@@ -63,11 +64,9 @@ test.each<[Partial<GmsaWebhookProps>, string]>([
 });
 
 const upstreamCrd = upstreamPath("windows-gmsa/gmsacredentialspecs.crd.yaml");
-if (upstreamCrd !== undefined) {
-  test("the CRD serves the same versions and fields as upstream's", () => {
-    const theirs = parse(readFileSync(upstreamCrd, "utf8"), (key, value) =>
-      key === "description" || key === "conversion" ? undefined : value,
-    );
-    expect(valuesOf(webhookWith().stack, "gmsa-crd")[0].manifests).toEqual([theirs]);
-  });
-}
+testIf(upstreamCrd)("the CRD serves the same versions and fields as upstream's", () => {
+  const theirs = parse(readFileSync(upstreamCrd!, "utf8"), (key, value) =>
+    key === "description" || key === "conversion" ? undefined : value,
+  );
+  expect(valuesOf(webhookWith().stack, "gmsa-crd")[0].manifests).toEqual([theirs]);
+});

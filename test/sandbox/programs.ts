@@ -71,15 +71,15 @@ export function installPrograms(): void {
     if (status !== 0) {
       throw new Error(`${installer} could not install the sandbox's programs. See its output.`);
     }
-    fs.writeFileSync(completionMarker(packages), "");
+    fs.writeFileSync(completionFile(packages), "");
   }
 }
 
 function missingPackageSets(): string[][] {
-  return [PACKAGES, OLDER_PACKAGES].filter((set) => !fs.existsSync(completionMarker(set)));
+  return [PACKAGES, OLDER_PACKAGES].filter((set) => !fs.existsSync(completionFile(set)));
 }
 
-function completionMarker(packages: string[]): string {
+function completionFile(packages: string[]): string {
   return path.join(prefixFor(packages), ".complete");
 }
 

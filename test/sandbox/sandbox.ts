@@ -1,11 +1,21 @@
 import { ACCOUNT_ID } from "./aws/account";
 import { Aws } from "./aws/aws";
+import { AwsClient } from "./aws/client";
 import { Cluster } from "./cluster/cluster";
 import { HelmRepository } from "./helm-repository";
 import { installPrograms } from "./programs";
 import { TemporaryFolder } from "./support/processes";
 import { workerEnvironment } from "./terraform/environment";
 import { Workspace, WorkspaceOptions } from "./terraform/workspace";
+
+export interface SandboxOptions {
+  /**
+   * Starts the cluster named "sandbox". Any other cluster starts on first use.
+   *
+   * @default true
+   */
+  readonly cluster?: boolean;
+}
 
 /** An AWS account with an EKS cluster named "sandbox" and a Helm repository, all on loopback. */
 export class Sandbox {
@@ -20,22 +30,21 @@ export class Sandbox {
   private readonly controlPlanes = new Map<string, Promise<Cluster>>();
   private readonly workspaces: Workspace[] = [];
 
-  public async start(): Promise<this> {
+  public async start({ cluster = true }: SandboxOptions = {}): Promise<this> {
     installPrograms();
     this.temporary = new TemporaryFolder();
     const home = this.temporary.make("home");
-    this.controlPlane("sandbox").catch(() => {}); // starts beside moto, and is awaited below
-    this.aws = await Aws.start(home, (name) => this.controlPlane(name));
+    const prepare = async (aws: AwsClient) => cluster && createCluster(aws, "sandbox");
+    this.aws = await Aws.start(home, (name) => this.controlPlane(name), prepare);
     this.helmRepository = await HelmRepository.start(this.temporary);
     this.environment = workerEnvironment(home, this.aws.url);
-    this.cluster = await this.addCluster("sandbox");
+    if (cluster) this.cluster = await this.controlPlane("sandbox");
     return this;
   }
 
   /** Makes another cluster that already exists in EKS. */
   public async addCluster(name: string): Promise<Cluster> {
-    const roleArn = `arn:aws:iam::${ACCOUNT_ID}:role/cluster`;
-    await this.aws.eks("CreateCluster", { name, roleArn, resourcesVpcConfig: { subnetIds: [] } });
+    await createCluster(this.aws, name);
     return this.controlPlane(name);
   }
 
@@ -69,10 +78,15 @@ export class Sandbox {
   }
 }
 
+function createCluster(aws: AwsClient, name: string): Promise<unknown> {
+  const roleArn = `arn:aws:iam::${ACCOUNT_ID}:role/cluster`;
+  return aws.eks("CreateCluster", { name, roleArn, resourcesVpcConfig: { subnetIds: [] } });
+}
+
 /** A sandbox that runs for the length of the enclosing Jest file or `describe`. */
-export function useSandbox(): Sandbox {
+export function useSandbox(options?: SandboxOptions): Sandbox {
   const sandbox = new Sandbox();
-  beforeAll(() => sandbox.start());
+  beforeAll(() => sandbox.start(options));
   afterAll(() => sandbox.stop());
   return sandbox;
 }

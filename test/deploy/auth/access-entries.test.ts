@@ -37,6 +37,12 @@ async function accessEntries(): Promise<Record<string, Json>> {
   return entries;
 }
 
+beforeEach(async () => {
+  sandbox.cluster.authenticationMode = "API";
+  for (const principalArn of Object.keys(await accessEntries()))
+    await sandbox.aws.eks("DeleteAccessEntry", { clusterName, principalArn });
+});
+
 test("makes access entries and policy associations, adopts the creator's, and needs no more than DeployerPolicy", async () => {
   sandbox.cluster.authenticationMode = "API";
   await sandbox.aws.eks("CreateAccessEntry", { clusterName, principalArn: role("creator") });
@@ -108,7 +114,6 @@ test("lets a deployer that has no access yet grant it to itself", async () => {
     .workspace()
     .deploy(eksStack({ mode: AuthMode.API_AND_CONFIG_MAP, roles: [person("ci", ["system:masters"])] }));
   expect(await live().roles()).toEqual([personEntry("ci", ["system:masters"])]);
-  await aws.eks("DeleteAccessEntry", { clusterName, principalArn: role("ci") });
 });
 
 test("refuses at plan a mode that the cluster would ignore, and a token that has no access-entry form", async () => {

@@ -24,24 +24,29 @@ beforeAll(async () => {
 const edit = (name: string, fields: object) =>
   live.editRoles((roles) => roles.map((entry) => (entry.rolearn === role(name) ? { ...entry, ...fields } : entry)));
 
-const DRIFTS: [string, () => Promise<unknown>, string?][] = [
-  ["a group is added to our entry", () => edit("dev", { groups: ["system:masters", "viewers"] }), role("dev")],
-  ["our node's username is edited", () => edit("nodes", { username: "oops" }), role("nodes")],
-  ["a later entry overrides ours", () => live.addRole({ roleARN: role("DEV"), username: "root" }), role("dev")],
+const DRIFTS: [string, () => Promise<unknown>, string[]][] = [
+  ["a group is added to our entry", () => edit("dev", { groups: ["system:masters", "viewers"] }), [role("dev")]],
+  ["our node's username is edited", () => edit("nodes", { username: "oops" }), [role("nodes")]],
+  ["a later entry overrides ours", () => live.addRole({ roleARN: role("DEV"), username: "root" }), [role("dev")]],
   [
     "our user and account are deleted",
     () => live.write({ mapUsers: "", mapAccounts: "[]" }),
-    `${user("ops")}, 012345670123`,
+    [user("ops"), "012345670123"],
   ],
-  ["the whole ConfigMap is deleted", () => live.delete(), role("nodes")],
-  ["a backup brings back a revoked entry", () => live.write(backup.data, { annotations: backup.metadata.annotations })],
+  ["the whole ConfigMap is deleted", () => live.delete(), [role("dev"), role("nodes"), user("ops"), "012345670123"]],
+  [
+    "a backup brings back a revoked entry",
+    () => live.write(backup.data, { annotations: backup.metadata.annotations }),
+    [],
+  ],
   [
     "the owner's marker is deleted",
     () => sandbox.cluster.kube.delete("v1/ConfigMap", "kube-system/aws-auth-owner-default"),
+    [],
   ],
 ];
 
-test.each(DRIFTS)("plans and applies a repair when %s", async (_, drift, named = "") => {
+test.each(DRIFTS)("plans and applies a repair when %s", async (_, drift, named) => {
   await drift();
   const plan = await workspace.plan();
   expect(plan.changes).toEqual([expect.stringMatching(/^update helm_release\.Auth_/)]);
@@ -51,11 +56,12 @@ test.each(DRIFTS)("plans and applies a repair when %s", async (_, drift, named =
   expect(await live.section("mapUsers")).toEqual([{ userarn: user("ops") }]);
   expect(await live.section("mapAccounts")).toEqual(["012345670123"]);
   const marker = await sandbox.cluster.kube.get("v1/ConfigMap", "kube-system/aws-auth-owner-default");
-  expect(marker.data.stamp).toContain(named);
+  expect(marker.data.stamp.split(", repairs ")[1]?.split(", ") ?? []).toEqual(named);
   await expectSettled(workspace);
 });
 
 test("plans nothing when someone else's entry changes, or ours is only reformatted", async () => {
+  const { data } = await live.object();
   await live.editRoles(() => [
     personEntry("stranger"),
     {
@@ -67,4 +73,5 @@ test("plans nothing when someone else's entry changes, or ours is only reformatt
   ]);
   await live.write({ mapAccounts: "- 999999999999\n- 012345670123\n" });
   await expectSettled(workspace);
+  await live.write(data);
 });

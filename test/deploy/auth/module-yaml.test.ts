@@ -13,7 +13,7 @@ import { useSandbox } from "../../sandbox";
 import { knownAtPlan, unknownUntilApply } from "../tokens";
 import { outputList } from "./read-list";
 
-const sandbox = useSandbox();
+const sandbox = useSandbox({ cluster: false });
 
 const node = (name: string, groups = NODE_GROUPS) => ({ arn: role(name), username: NODE_USERNAME, groups });
 const ADMIN = { arn: role("admin"), username: "admin:{{SessionName}}", groups: ["system:masters"] };

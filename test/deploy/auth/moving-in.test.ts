@@ -5,7 +5,7 @@ import { useSandbox } from "../../sandbox";
 import { clusterFromModule } from "../modules/eks-module";
 import { expectSettled, LiveAwsAuth } from "./support";
 
-const sandbox = useSandbox();
+const sandbox = useSandbox({ cluster: false });
 
 test("takes aws-auth over from the module without a gap, and can then revoke what the module wrote", async () => {
   const cluster = await sandbox.controlPlane("legacy");

@@ -8,7 +8,7 @@ import { AUTHORITY, BAD_KUBECONFIGS, GOOD_KUBECONFIGS, SERVER } from "../../conn
 import { useSandbox } from "../../sandbox";
 import { knownAtPlan } from "../tokens";
 
-const sandbox = useSandbox();
+const sandbox = useSandbox({ cluster: false });
 
 /** Reads a sensitive token for a connection that has no providers, so nothing contacts the server that it names. */
 function readToken(stack: TerraformStack, id: string, text: string) {

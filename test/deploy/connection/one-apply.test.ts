@@ -4,8 +4,9 @@ import { nodeEntry, person, personEntry, role, WINDOWS_GROUPS } from "../../auth
 import { Cluster, Json, useSandbox, Workspace } from "../../sandbox";
 import { expectSettled, LiveAwsAuth } from "../auth/support";
 import { clusterFromModule } from "../modules/eks-module";
+import { stepsInOrder } from "../../steps";
 
-const sandbox = useSandbox();
+const sandbox = useSandbox({ cluster: false });
 
 function mainStack(name: string, ephemeralToken: boolean, version = "1.33") {
   return (stack: TerraformStack) => {
@@ -33,15 +34,16 @@ describe.each([
   const ephemeralToken = options.program !== "oldest-terraform";
   let cluster: Cluster;
   let workspace: Workspace;
+  const step = stepsInOrder();
 
   beforeAll(async () => {
     cluster = await sandbox.controlPlane(name);
     workspace = sandbox.workspace(options).synth(mainStack(name, ephemeralToken));
     await workspace.remoteRun();
   });
-  afterAll(() => cluster.kubelet.stop());
+  afterAll(() => cluster.stop());
 
-  test("creates the cluster and fills it in one apply, aws-auth before the add-ons", async () => {
+  step("creates the cluster and fills it in one apply, aws-auth before the add-ons", async () => {
     const live = new LiveAwsAuth(cluster.kube);
     expect(await live.roles()).toEqual([
       personEntry("admin", ["system:masters"]),
@@ -56,7 +58,7 @@ describe.each([
     await expectSettled(workspace);
   });
 
-  test("plans a later change to the cluster, and nothing else", async () => {
+  step("plans a later change to the cluster, and nothing else", async () => {
     const plan = await workspace.synth(mainStack(name, ephemeralToken, "1.34")).plan();
     expect(plan.changes).toEqual(["update module.eks.aws_eks_cluster.this"]);
   });

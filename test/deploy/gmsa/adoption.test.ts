@@ -2,6 +2,7 @@ import { EksConnection, GmsaCredentialSpec, GmsaWebhook } from "../../../lib";
 import { credspecFor } from "../../../lib/gmsa/credential-spec/credspec";
 import { DOMAIN } from "../../gmsa/fixtures";
 import { StackDefinition, useSandbox, Workspace } from "../../sandbox";
+import { stepsInOrder } from "../../steps";
 import { createServiceAccount, credspecGivenTo } from "./pods";
 import { installAsScriptDoes, LEFTOVERS } from "./script-install";
 
@@ -13,6 +14,7 @@ const CONFIGURATIONS = ["Mutating", "Validating"].map(
 
 let workspace: Workspace;
 let specUids: string[];
+const step = stepsInOrder();
 
 const gmsa =
   (adoptExisting: boolean): StackDefinition =>
@@ -60,7 +62,7 @@ beforeAll(async () => {
   workspace = sandbox.workspace();
 });
 
-test("without adoptExisting, the apply fails and the script's webhook keeps working", async () => {
+step("without adoptExisting, the apply fails and the script's webhook keeps working", async () => {
   const { kube } = sandbox.cluster;
   await expect(workspace.deploy(gmsa(false))).rejects.toThrow(
     /gmsacredentialspecs.windows.k8s.io.* exists and cannot be imported/,
@@ -71,7 +73,7 @@ test("without adoptExisting, the apply fails and the script's webhook keeps work
   expect(await credspecGivenTo(kube, "default/legacy", "by-hand")).toEqual(credspecFor("Old", DOMAIN));
 });
 
-test("adoptExisting moves the API server to our pods, removes the script's, and keeps every spec", async () => {
+step("adoptExisting moves the API server to our pods, removes the script's, and keeps every spec", async () => {
   const { kube } = sandbox.cluster;
   await workspace.deploy(gmsa(true));
 
@@ -87,14 +89,14 @@ test("adoptExisting moves the API server to our pods, removes the script's, and 
   expect((await workspace.plan()).changes).toEqual([]);
 });
 
-test("adoptExisting can be removed afterwards", async () => {
+step("adoptExisting can be removed afterwards", async () => {
   const plan = await workspace.synth(gmsa(false)).plan();
   expect(plan.changes.filter((change) => !/^(update|read) /.test(change))).toEqual([]);
   await workspace.apply(plan);
   expect(await credspecGivenTo(sandbox.cluster.kube, "default/app", "moved")).toEqual(credspecFor("Moved", DOMAIN));
 });
 
-test("destroy keeps the specs that others made", async () => {
+step("destroy keeps the specs that others made", async () => {
   await workspace.destroy();
   expect(await sandbox.cluster.kube.list(SPEC)).toMatchObject([{ metadata: { name: "by-hand" } }]);
 });

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { ACCOUNT_ID, eventually, Plan, secretData, useSandbox, Workspace } from "../../sandbox";
 import { LiveAwsAuth } from "../auth/support";
+import { stepsInOrder } from "../../steps";
 import { asking, certificateIn, createPod, createServiceAccount, credspecGivenTo } from "./pods";
 
 const sandbox = useSandbox();
@@ -18,6 +19,7 @@ const WINDOWS_NODES = {
 
 let workspace: Workspace;
 let secondPlan: Plan;
+const step = stepsInOrder();
 
 beforeAll(async () => {
   const { kube } = sandbox.cluster;
@@ -32,17 +34,17 @@ beforeAll(async () => {
   secondPlan = await workspace.plan();
 });
 
-test("the second plan is empty", () => {
+step("the second plan is empty", () => {
   expect(secondPlan.changes).toEqual([]);
 });
 
-test("maps the Windows nodes beside EKS's entry, and makes the repository", async () => {
+step("maps the Windows nodes beside EKS's entry, and makes the repository", async () => {
   expect(await new LiveAwsAuth(sandbox.cluster.kube).roles()).toEqual([LINUX_NODES, WINDOWS_NODES]);
   const { repositories } = await sandbox.aws.ecr("DescribeRepositories");
   expect(repositories).toMatchObject([{ repositoryUri: workspace.outputs().repository_url }]);
 });
 
-test("the API server calls the webhook over TLS, with a certificate from the signer", async () => {
+step("the API server calls the webhook over TLS, with a certificate from the signer", async () => {
   const { kube } = sandbox.cluster;
   const ca = await certificateIn(kube, "cert-manager/my-signer-ca");
   const leaf = await certificateIn(kube, "gmsa-webhook/gmsa-admission");
@@ -56,7 +58,7 @@ test("the API server calls the webhook over TLS, with a certificate from the sig
   expect(atob(webhooks[0].clientConfig.caBundle).trim()).toBe(ca.toString().trim());
 });
 
-test("runs two Linux pods, spread over nodes and under a disruption budget", async () => {
+step("runs two Linux pods, spread over nodes and under a disruption budget", async () => {
   const { kube } = sandbox.cluster;
   const pods = await kube.list("v1/Pod", "gmsa-webhook");
   expect(pods).toHaveLength(2);
@@ -71,20 +73,22 @@ test("runs two Linux pods, spread over nodes and under a disruption budget", asy
   expect(budget.status).toMatchObject({ expectedPods: 2, disruptionsAllowed: 1 });
 });
 
-test.each([
+for (const [verb, group, resource, allowed] of [
   ["get", "windows.k8s.io", "gmsacredentialspecs", true],
   ["create", "authorization.k8s.io", "localsubjectaccessreviews", true],
   ["use", "windows.k8s.io", "gmsacredentialspecs", false],
   ["update", "windows.k8s.io", "gmsacredentialspecs", false],
   ["get", "", "secrets", false],
   ["create", "", "pods", false],
-])("the webhook's right to %s %s/%s is %s", async (verb, group, resource, allowed) => {
-  expect(await sandbox.cluster.kube.allows(WEBHOOK_USER, { verb, group, resource, namespace: "default" })).toBe(
-    allowed,
-  );
-});
+] as const) {
+  step(`the webhook's right to ${verb} ${group}/${resource} is ${allowed}`, async () => {
+    expect(await sandbox.cluster.kube.allows(WEBHOOK_USER, { verb, group, resource, namespace: "default" })).toBe(
+      allowed,
+    );
+  });
+}
 
-test("no token or private key is in the plan or the state", async () => {
+step("no token or private key is in the plan or the state", async () => {
   const { kube, signIn } = sandbox.cluster;
   const keys = [];
   for (const secret of ["cert-manager/my-signer-ca", "gmsa-webhook/gmsa-admission"]) {
@@ -100,7 +104,7 @@ test("no token or private key is in the plan or the state", async () => {
   );
 });
 
-test("with the webhook down, only gMSA pods are refused", async () => {
+step("with the webhook down, only gMSA pods are refused", async () => {
   const { kube, kubelet } = sandbox.cluster;
   await kubelet.pause();
   try {
@@ -123,7 +127,7 @@ test("with the webhook down, only gMSA pods are refused", async () => {
   await credspecGivenTo(kube, "default/web-app", "web-app");
 });
 
-test("destroy leaves the nodes mapped and the CRD in place, and stops consulting the webhook", async () => {
+step("destroy leaves the nodes mapped and the CRD in place, and stops consulting the webhook", async () => {
   const { kube } = sandbox.cluster;
   await workspace.destroy();
 

@@ -1,12 +1,14 @@
 import { EksConnection, FailurePolicy, GmsaCredentialSpec, GmsaWebhook, GmsaWebhookProps } from "../../../lib";
 import { credspecFor } from "../../../lib/gmsa/credential-spec/credspec";
 import { DOMAIN } from "../../gmsa/fixtures";
-import { eventually, Json, StackDefinition, useSandbox, Workspace } from "../../sandbox";
+import { eventually, StackDefinition, useSandbox, Workspace } from "../../sandbox";
 import { knownAtPlan, unknownUntilApply } from "../tokens";
+import { stepsInOrder } from "../../steps";
 import { asking, certificateIn, createPod, credspecGivenTo } from "./pods";
 
 const sandbox = useSandbox();
 let workspace: Workspace;
+const step = stepsInOrder();
 
 const gmsa =
   (props: Partial<GmsaWebhookProps> = {}, sid = DOMAIN.sid): StackDefinition =>
@@ -27,7 +29,7 @@ beforeAll(() => {
   workspace = sandbox.workspace();
 });
 
-test("a first install whose pods do not start in time can simply be applied again", async () => {
+step("a first install whose pods do not start in time can simply be applied again", async () => {
   const { kube } = sandbox.cluster;
   // The API server refuses the pods since their priority class does not exist.
   await expect(workspace.deploy(gmsa({ priorityClassName: "absent", timeoutSeconds: 2 }))).rejects.toThrow(
@@ -39,19 +41,19 @@ test("a first install whose pods do not start in time can simply be applied agai
   expect(await credspecGivenTo(kube, "default/default", "app")).toEqual(credspecFor("App", DOMAIN));
 });
 
-test("a bad SID in a token fails the plan", async () => {
+step("a bad SID in a token fails the plan", async () => {
   await expect(workspace.synth(gmsa({}, "S-1-5-32-544")).plan()).rejects.toThrow(
     'test/Spec: domain.sid "S-1-5-32-544" is not a domain\'s SID',
   );
 });
 
-describe("with every option set, after a renewal", () => {
-  const rolloutId = 'renewed ${today} "again"';
-  let oldPods: Json[];
+const rolloutId = 'renewed ${today} "again"';
 
-  beforeAll(async () => {
+step(
+  "with every option set after a renewal, new pods carry the settings and serve the API server, and the next plan is empty",
+  async () => {
     const { kube } = sandbox.cluster;
-    oldPods = await webhookPods();
+    const oldPods = await webhookPods();
     await kube.delete("v1/Secret", "windows/gmsa-admission");
     await certificateIn(kube, "windows/gmsa-admission");
     await workspace.deploy(
@@ -68,9 +70,7 @@ describe("with every option set, after a renewal", () => {
         failurePolicy: FailurePolicy.IGNORE,
       }),
     );
-  });
 
-  test("new pods carry the settings and serve the API server, and the next plan is empty", async () => {
     const pods = await eventually(async () => {
       const live = await webhookPods();
       expect(live).toHaveLength(3);
@@ -93,20 +93,20 @@ describe("with every option set, after a renewal", () => {
     );
     expect(await credspecGivenTo(sandbox.cluster.kube, "default/default", "app")).toEqual(credspecFor("App", DOMAIN));
     expect((await workspace.plan()).changes).toEqual([]);
-  });
+  },
+);
 
-  test("an excluded namespace is not checked", async () => {
-    const pod = await eventually(() => createPod(sandbox.cluster.kube, "kube-public/default", asking("app")), 15);
+step("an excluded namespace is not checked", async () => {
+  const pod = await eventually(() => createPod(sandbox.cluster.kube, "kube-public/default", asking("app")), 15);
+  expect(pod.spec.securityContext.windowsOptions).toEqual({ gmsaCredentialSpecName: "app" });
+});
+
+step("FailurePolicy.IGNORE admits gMSA pods while the webhook is down", async () => {
+  const { kube, kubelet } = sandbox.cluster;
+  await kubelet.pause();
+  await kube.request("DELETE", "/api/v1/namespaces/windows/pods");
+  await eventually(async () => {
+    const pod = await createPod(kube, "default/default", asking("app"));
     expect(pod.spec.securityContext.windowsOptions).toEqual({ gmsaCredentialSpecName: "app" });
-  });
-
-  test("FailurePolicy.IGNORE admits gMSA pods while the webhook is down", async () => {
-    const { kube, kubelet } = sandbox.cluster;
-    await kubelet.pause();
-    await kube.request("DELETE", "/api/v1/namespaces/windows/pods");
-    await eventually(async () => {
-      const pod = await createPod(kube, "default/default", asking("app"));
-      expect(pod.spec.securityContext.windowsOptions).toEqual({ gmsaCredentialSpecName: "app" });
-    }, 15);
-  });
+  }, 15);
 });

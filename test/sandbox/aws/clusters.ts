@@ -27,7 +27,7 @@ export function clusters(eks: EksState, controlPlaneFor: ClusterSource): StandIn
     "eks:CreateCluster": async ({ name, accessConfig, version = "1.34" }, forward) => {
       const created = await forward();
       const cluster = new EksCluster(await controlPlaneFor(name));
-      cluster.controlPlane.authenticationMode = accessConfig?.authenticationMode ?? "CONFIG_MAP";
+      if (accessConfig?.authenticationMode) cluster.controlPlane.authenticationMode = accessConfig.authenticationMode;
       cluster.amendments.version = version;
       eks.clusters.set(name, cluster);
       return describe(created);

@@ -46,6 +46,7 @@ export class Cluster {
 
   private readonly network: ServiceNetwork;
   private readonly loops: Loop[] = [];
+  private stopped?: Promise<void>;
 
   private constructor(
     public readonly name: string,
@@ -92,7 +93,11 @@ export class Cluster {
     };
   }
 
-  public async stop(): Promise<void> {
+  public stop(): Promise<void> {
+    return (this.stopped ??= this.stopParts());
+  }
+
+  private async stopParts(): Promise<void> {
     await Promise.all(this.loops.map((loop) => loop.stop()));
     await this.controlPlane.stop();
     await Promise.all([this.network.stop(), this.tokenWebhook.stop()]);

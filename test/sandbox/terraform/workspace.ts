@@ -18,7 +18,7 @@ export interface WorkspaceOptions {
   readonly env?: Record<string, string>;
 }
 
-/** What a workspace needs from its sandbox. */
+/** What a workspace installed from its sandbox. */
 export interface WorkspaceHost {
   readonly temporary: TemporaryFolder;
   readonly environment: Record<string, string>;
@@ -42,6 +42,9 @@ export type StackDefinition = (stack: TerraformStack) => unknown;
 
 /** What `terraform init` leaves in a folder. */
 const INIT_FILES = [".terraform", ".terraform.lock.hcl"];
+
+/** Two test files share two cores. These spare each provider its key generation, and Go its idle threads. */
+const LESS_WORK = { TF_DISABLE_PLUGIN_TLS: "1", GOMAXPROCS: "1" };
 
 /** One Terraform state, and the stack that was last synthesized for it. */
 export class Workspace {
@@ -164,10 +167,10 @@ export class Workspace {
   private async init(): Promise<void> {
     const { terraform, module = {} } = readConfiguration(this.folder);
     const modules = Object.entries<Json>(module).map(([name, { source }]) => [name, source]);
-    const needs = JSON.stringify([terraform?.required_providers, modules]);
-    if (needs === this.initializedFor) return;
+    const installed = JSON.stringify([terraform?.required_providers, modules]);
+    if (installed === this.initializedFor) return;
     await this.execute(this.folder, ["init", "-upgrade"]);
-    this.initializedFor = needs;
+    this.initializedFor = installed;
   }
 
   private async planIn(folder: string, args: string[]): Promise<Plan> {
@@ -184,7 +187,7 @@ export class Workspace {
 
   private async execute(cwd: string, args: string[]): Promise<string> {
     const program = this.options.program ?? "terraform";
-    const env = { ...this.host.environment, TF_CLI_ARGS: "-no-color", ...this.options.env };
+    const env = { ...this.host.environment, ...LESS_WORK, TF_CLI_ARGS: "-no-color", ...this.options.env };
     const process = new Process(programPath(program), args, { cwd, env });
     this.processes.add(process);
     const { exitCode, stdout, output } = await process.result;
