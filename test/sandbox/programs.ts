@@ -29,14 +29,14 @@ export type ProgramName =
 
 /** Where an installed program is. */
 export function programPath(name: ProgramName): string {
-  if (name === "oldest-terraform") return path.join(prefixFor(OLDER_PACKAGES), "bin", "terraform");
-  return path.join(prefixFor(PACKAGES), "bin", name);
+  if (name === "oldest-terraform") return path.join(cacheFolderFor(OLDER_PACKAGES), "bin", "terraform");
+  return path.join(cacheFolderFor(PACKAGES), "bin", name);
 }
 
 /** The installed providers, each as a folder laid out like a Terraform mirror. */
 export function providerFolders(): string[] {
   return [PACKAGES, OLDER_PACKAGES].map((packages) =>
-    path.join(prefixFor(packages), "plugins", "registry.terraform.io"),
+    path.join(cacheFolderFor(packages), "plugins", "registry.terraform.io"),
   );
 }
 
@@ -61,7 +61,7 @@ export function installPrograms(): void {
 
   for (const packages of missingPackageSets()) {
     const installer = findInstaller()!;
-    const prefix = prefixFor(packages);
+    const prefix = cacheFolderFor(packages);
     process.stderr.write(`Installing ${packages.join(" ")} into ${prefix}\n`);
     fs.rmSync(prefix, { recursive: true, force: true }); // an install that was interrupted
     const channels = ["--override-channels", "--channel", "conda-forge"];
@@ -80,13 +80,13 @@ function missingPackageSets(): string[][] {
 }
 
 function completionFile(packages: string[]): string {
-  return path.join(prefixFor(packages), ".complete");
+  return path.join(cacheFolderFor(packages), ".complete");
 }
 
 /** Named after its contents, so that changing a version above installs afresh. */
-function prefixFor(packages: string[]): string {
+export function cacheFolderFor(contents: string[]): string {
   const cache = process.env.XDG_CACHE_HOME || path.join(os.homedir(), ".cache");
-  const digest = createHash("sha256").update(packages.join(" ")).digest("hex");
+  const digest = createHash("sha256").update(contents.join(" ")).digest("hex");
   return path.join(cache, "cdktf-eks-kit", digest.slice(0, 12));
 }
 

@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { ACCESS_KEY_ID, REGION, SECRET_ACCESS_KEY } from "../aws/account";
-import { providerFolders } from "../programs";
+import { cacheFolderFor, providerFolders } from "../programs";
 
 const REGISTRIES = ["registry.terraform.io", "registry.opentofu.org"];
 
@@ -40,18 +40,32 @@ export function workerEnvironment(home: string, awsUrl: string): Record<string, 
 
 /**
  * Terraform checksums every provider at every command, and the AWS provider has 1.2 GB. So the
- * mirror holds two-line launchers. They also spare the short-lived providers most garbage collection.
+ * mirror holds short launchers. They also spare the short-lived providers most garbage collection.
  */
 function writeMirror(mirror: string): void {
   for (const folder of providerFolders()) {
     for (const file of fs.readdirSync(folder, { recursive: true, encoding: "utf8" })) {
       if (!path.basename(file).startsWith("terraform-provider-")) continue;
-      const quoted = `'${path.join(folder, file).replaceAll("'", `'\\''`)}'`;
+      const provider = path.join(folder, file);
+      const replay = file.includes("provider-aws") ? replaySchemaOnce(provider) : "";
       for (const registry of REGISTRIES) {
         const launcher = path.join(mirror, registry, file);
         fs.mkdirSync(path.dirname(launcher), { recursive: true });
-        fs.writeFileSync(launcher, `#!/bin/sh\nGOGC=400 exec ${quoted} "$@"\n`, { mode: 0o755 });
+        fs.writeFileSync(launcher, `#!/bin/sh\n${replay}\nGOGC=400 exec ${quoted(provider)} "$@"\n`, { mode: 0o755 });
       }
     }
   }
+}
+
+/** Shell code. With SCHEMA_READ set to a new path, the first start of the provider only replays its schema. */
+function replaySchemaOnce(provider: string): string {
+  const script = path.join(__dirname, "schema-replay.mjs");
+  const recordings = cacheFolderFor([provider, fs.readFileSync(script, "utf8")]);
+  fs.mkdirSync(recordings, { recursive: true });
+  const command = [process.execPath, script, provider, recordings].map(quoted).join(" ");
+  return `if [ -n "$SCHEMA_READ" ] && [ ! -e "$SCHEMA_READ" ]; then : > "$SCHEMA_READ"; exec ${command}; fi`;
+}
+
+function quoted(word: string): string {
+  return `'${word.replaceAll("'", `'\\''`)}'`;
 }

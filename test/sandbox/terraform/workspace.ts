@@ -187,7 +187,8 @@ export class Workspace {
 
   private async execute(cwd: string, args: string[]): Promise<string> {
     const program = this.options.program ?? "terraform";
-    const env = { ...this.host.environment, ...LESS_WORK, TF_CLI_ARGS: "-no-color", ...this.options.env };
+    const SCHEMA_READ = path.join(this.host.temporary.make("command"), "schema-read");
+    const env = { ...this.host.environment, ...LESS_WORK, SCHEMA_READ, TF_CLI_ARGS: "-no-color", ...this.options.env };
     const process = new Process(programPath(program), args, { cwd, env });
     this.processes.add(process);
     const { exitCode, stdout, output } = await process.result;
