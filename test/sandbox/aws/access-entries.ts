@@ -1,9 +1,12 @@
 import { randomUUID } from "node:crypto";
+import { StoredAccessEntry } from "../cluster/identities";
 import { Json } from "../support/http";
 import { AwsError, StandIn } from "./calls";
+import { AwsClient } from "./client";
 import { EksCluster, EksState, found, inUse, invalidParameter, timestamps } from "./eks-state";
 
 const NODE_USERNAMES: Record<string, string> = {
+  EC2: "system:node:{{SessionName}}",
   EC2_LINUX: "system:node:{{EC2PrivateDNSName}}",
   EC2_WINDOWS: "system:node:{{EC2PrivateDNSName}}",
   FARGATE_LINUX: "system:node:{{SessionName}}",
@@ -11,7 +14,7 @@ const NODE_USERNAMES: Record<string, string> = {
 };
 
 /** EKS access entries and their policy associations. */
-export function accessEntries(eks: EksState): StandIn {
+export function accessEntries(eks: EksState, iam: AwsClient): StandIn {
   const clusterOf = ({ clusterName }: Json): EksCluster => {
     const cluster = eks.cluster(clusterName);
     if (cluster.controlPlane.authenticationMode === "CONFIG_MAP") {
@@ -22,24 +25,31 @@ export function accessEntries(eks: EksState): StandIn {
     }
     return cluster;
   };
-  const entryOf = (request: Json): Json =>
+  const storedOf = (request: Json): StoredAccessEntry =>
     found(clusterOf(request).accessEntries.get(request.principalArn), "The specified principalArn could not be found.");
-  const policiesOf = (request: Json): Map<string, Json> =>
-    clusterOf(request).accessPolicies.get(entryOf(request).principalArn)!;
+  const entryOf = (request: Json): Json => storedOf(request).description;
+  const policiesOf = (request: Json) => storedOf(request).policies;
+  const worksFrom = (request: Json) => Date.now() + clusterOf(request).controlPlane.identities.delaySeconds * 1000;
 
   return {
-    "eks:CreateAccessEntry": (request) => {
+    "eks:CreateAccessEntry": async (request) => {
       const cluster = clusterOf(request);
       const { clusterName, principalArn, type = "STANDARD", tags = {} } = request;
       checkPrincipal(principalArn, type);
+      const principalId = await iam.principalId(principalArn);
+      if (principalId === undefined)
+        throw invalidParameter("The specified principalArn is invalid: invalid principal.");
       if (cluster.accessEntries.has(principalArn)) {
         throw inUse("The specified access entry resource is already in use on this cluster.");
       }
       const accessEntryArn = cluster.arn("access-entry", `${labelOf(principalArn)}/${randomUUID()}`);
       const accessEntry = { clusterName, principalArn, accessEntryArn, type, tags, ...timestamps() };
-      Object.assign(accessEntry, identityOf(accessEntry, request));
-      cluster.accessEntries.set(principalArn, accessEntry);
-      cluster.accessPolicies.set(principalArn, new Map());
+      cluster.accessEntries.set(principalArn, {
+        description: Object.assign(accessEntry, identityOf(accessEntry, request)),
+        policies: new Map(),
+        worksFrom: worksFrom(request),
+        hasPrincipal: async () => (await iam.principalId(principalArn)) === principalId,
+      });
       return { accessEntry };
     },
     "eks:DescribeAccessEntry": (request) => ({ accessEntry: entryOf(request) }),
@@ -59,11 +69,11 @@ export function accessEntries(eks: EksState): StandIn {
       const { createdAt: associatedAt, modifiedAt } = timestamps();
       const scope = { namespaces: [], ...accessScope };
       const associatedAccessPolicy = { policyArn, accessScope: scope, associatedAt, modifiedAt };
-      policiesOf(request).set(policyArn, associatedAccessPolicy);
+      policiesOf(request).set(policyArn, { description: associatedAccessPolicy, worksFrom: worksFrom(request) });
       return { clusterName, principalArn, associatedAccessPolicy };
     },
     "eks:ListAssociatedAccessPolicies": (request) => ({
-      associatedAccessPolicies: [...policiesOf(request).values()],
+      associatedAccessPolicies: [...policiesOf(request).values()].map(({ description }) => description),
     }),
     "eks:DisassociateAccessPolicy": (request) => {
       found(policiesOf(request).get(request.policyArn), "The policy is not associated.");
@@ -109,8 +119,8 @@ function identityOf({ principalArn, type }: Json, { username, kubernetesGroups =
 }
 
 function checkAssociation(entry: Json, { policyArn, accessScope }: Json): void {
-  if (entry.type !== "STANDARD") {
-    throw invalidParameter("This operation can only be performed on entries of type STANDARD.");
+  if (!["STANDARD", "EC2"].includes(entry.type)) {
+    throw invalidParameter("This operation can only be performed on entries of type STANDARD or EC2.");
   }
   if (!/^arn:[a-z-]+:eks::aws:cluster-access-policy\/Amazon\w+$/.test(policyArn)) {
     throw new AwsError("ResourceNotFoundException", "The specified policyArn could not be found.", 404);

@@ -1,5 +1,6 @@
 import { HttpReply, HttpRequest, HttpServer, jsonReply, serve } from "../support/http";
 import { accessEntries } from "./access-entries";
+import { callerWith } from "./account";
 import { addons } from "./addons";
 import { AwsCall, AwsError, callOf, StandIn } from "./calls";
 import { AwsClient, UNRECORDED_HEADER } from "./client";
@@ -41,7 +42,7 @@ export class Aws extends AwsClient {
     const eks = new EksState();
     this.handlers = {
       ...clusters(eks, clusterSource),
-      ...accessEntries(eks),
+      ...accessEntries(eks, this),
       ...podIdentity(eks),
       ...addons(eks),
       ...tags(eks),
@@ -56,6 +57,7 @@ export class Aws extends AwsClient {
   private async answer(request: HttpRequest): Promise<HttpReply> {
     const call = callOf(request);
     if (request.headers[UNRECORDED_HEADER] === undefined) this.calls.push(call);
+    if (call.action === "sts:GetCallerIdentity") return callerIdentity(request);
     const handler = this.handlers[call.action];
     if (handler === undefined) return this.moto.forward(request);
 
@@ -75,4 +77,13 @@ export class Aws extends AwsClient {
       return { ...reply, headers: { ...reply.headers, "x-amzn-errortype": error.code } };
     }
   }
+}
+
+function callerIdentity({ headers }: HttpRequest): HttpReply {
+  const { stsArn, account } = callerWith(/Credential=(\w+)/.exec(headers.authorization!)![1]);
+  const result = `<Arn>${stsArn}</Arn><UserId>sandbox</UserId><Account>${account}</Account>`;
+  return {
+    headers: { "content-type": "text/xml" },
+    body: `<GetCallerIdentityResponse><GetCallerIdentityResult>${result}</GetCallerIdentityResult></GetCallerIdentityResponse>`,
+  };
 }

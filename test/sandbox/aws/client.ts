@@ -53,10 +53,20 @@ export class AwsClient {
     return (await this.iam("CreateRole", { RoleName, Path, AssumeRolePolicyDocument })).Role.Arn;
   }
 
-  /** Makes the IAM role or user that has this ARN. */
+  /** Makes the IAM role or user that has this ARN, unless it exists. */
   public async createPrincipal(arn: string): Promise<void> {
+    if (await this.principalId(arn)) return;
     const [, kind, Path, name] = /:(role|user)(.*\/)(.*)/.exec(arn)!;
     await (kind === "role" ? this.createRole(name, Path) : this.iam("CreateUser", { UserName: name, Path }));
+  }
+
+  /** The unique id of the role or user that has exactly this ARN. */
+  public async principalId(arn: string): Promise<string | undefined> {
+    const kind = arn.includes(":role/") ? "Role" : "User";
+    const found = await this.iam(`Get${kind}`, { [`${kind}Name`]: arn.split("/").at(-1)! }).catch((error) => {
+      if (error.status !== 404) throw error;
+    });
+    return found?.[kind].Arn === arn ? found[kind][`${kind}Id`] : undefined;
   }
 
   private async send(

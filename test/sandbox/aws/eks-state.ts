@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { Cluster } from "../cluster/cluster";
+import { StoredAccessEntry } from "../cluster/identities";
 import { Json } from "../support/http";
 import { ACCOUNT_ID, REGION } from "./account";
 import { AwsError, StandIn } from "./calls";
@@ -9,15 +10,16 @@ export type ClusterSource = (name: string) => Promise<Cluster>;
 
 /** What EKS keeps for one cluster and moto does not. */
 export class EksCluster {
-  public readonly accessEntries = new Map<string, Json>();
-  /** By principal, then by policy. */
-  public readonly accessPolicies = new Map<string, Map<string, Json>>();
   public readonly podIdentities = new Map<string, Json>();
   public readonly addons = new Map<string, Json>();
   /** Changes to the description that moto gives. */
   public readonly amendments: Json = {};
 
   constructor(public readonly controlPlane: Cluster) {}
+
+  public get accessEntries(): Map<string, StoredAccessEntry> {
+    return this.controlPlane.identities.accessEntries;
+  }
 
   /** A new ARN for something that belongs to this cluster. */
   public arn(type: string, name: string): string {
@@ -36,7 +38,11 @@ export class EksState {
   /** The access entry, Pod Identity association or add-on with this ARN. */
   public resource(arn: string): Json | undefined {
     return [...this.clusters.values()]
-      .flatMap((c) => [c.accessEntries, c.podIdentities, c.addons].flatMap((m) => [...m.values()]))
+      .flatMap((c) => [
+        ...[...c.accessEntries.values()].map(({ description }) => description),
+        ...c.podIdentities.values(),
+        ...c.addons.values(),
+      ])
       .find((item) => (item.accessEntryArn ?? item.associationArn ?? item.addonArn) === arn);
   }
 }

@@ -1,6 +1,7 @@
 import * as https from "node:https";
 import { text } from "node:stream/consumers";
 import { Json } from "../support/http";
+import { eventually } from "../support/waiting";
 
 /** A request that the API server refused. */
 export class KubernetesError extends Error {
@@ -109,6 +110,46 @@ export class KubernetesClient {
     return review.status.allowed;
   }
 
+  /** Who this client is in Kubernetes, or `undefined` if it cannot sign in. */
+  public async whoAmI(): Promise<{ username: string; groups: string[] } | undefined> {
+    const review = this.request("POST", "/apis/authentication.k8s.io/v1/selfsubjectreviews", {});
+    const user = (await unlessRefused(review, 401))?.status.userInfo;
+    const groups = user?.groups.filter((group: string) => group !== "system:authenticated").sort();
+    return user && { username: user.username ?? "", groups };
+  }
+
+  /** Whether this client can sign in, and then list a resource of the core group or create one. */
+  public async can(verb: "list" | "create", resource: string, namespace?: string): Promise<boolean> {
+    const path = `/api/v1${namespace ? `/namespaces/${namespace}` : ""}/${resource}`;
+    const request =
+      verb === "list"
+        ? this.request("GET", path)
+        : this.request("POST", `${path}?dryRun=All`, { metadata: { name: "probe" } });
+    return (await unlessRefused(request, 401, 403)) !== undefined;
+  }
+
+  /** Gives a user or a group a ClusterRole, and waits until RBAC knows. */
+  public async bind(role: string, subject: { kind: "User" | "Group"; name: string }): Promise<void> {
+    const apiGroup = "rbac.authorization.k8s.io";
+    await this.put({
+      apiVersion: `${apiGroup}/v1`,
+      kind: "ClusterRoleBinding",
+      metadata: { name: `${subject.name}:${role}` },
+      roleRef: { apiGroup, kind: "ClusterRole", name: role },
+      subjects: [{ apiGroup, ...subject }],
+    });
+    const who = subject.kind === "User" ? { user: subject.name } : { groups: [subject.name] };
+    const spec = { ...who, resourceAttributes: { verb: "get", resource: "pods" } };
+    await eventually(async () => {
+      const { status } = await this.create({
+        apiVersion: "authorization.k8s.io/v1",
+        kind: "SubjectAccessReview",
+        spec,
+      });
+      if (!status.allowed) throw new Error(`${subject.name} does not have ${role} yet.`);
+    });
+  }
+
   /** A client that signs in with a real token of the service account. */
   public async asServiceAccount(key: string): Promise<KubernetesClient> {
     const path = await this.objectPath("v1/ServiceAccount", key);
@@ -175,8 +216,12 @@ function typeOf(object: Json): string {
 }
 
 function unlessMissing<T>(request: Promise<T>): Promise<T | undefined> {
+  return unlessRefused(request, 404);
+}
+
+function unlessRefused<T>(request: Promise<T>, ...statuses: number[]): Promise<T | undefined> {
   return request.catch((error) => {
-    if (error instanceof KubernetesError && error.status === 404) return undefined;
+    if (error instanceof KubernetesError && statuses.includes(error.status)) return undefined;
     throw error;
   });
 }

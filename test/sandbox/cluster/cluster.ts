@@ -6,26 +6,33 @@ import { reconcileCertManager } from "../stand-ins/cert-manager";
 import { gmsaWebhook } from "../stand-ins/gmsa-webhook";
 import { HttpServer, serve } from "../support/http";
 import { Loop } from "../support/waiting";
+import { AccessPolicies } from "./access-policies";
 import { KubernetesClient } from "./client";
 import { ControlPlane } from "./control-plane";
+import { AuthenticationMode, Identities } from "./identities";
 import { Images, Kubelet } from "./kubelet";
 import { ServiceNetwork } from "./network";
 import { EksSignIn } from "./sign-in";
 
-export type AuthenticationMode = "CONFIG_MAP" | "API_AND_CONFIG_MAP" | "API";
-
 /** A real Kubernetes control plane, with stand-ins for what EKS and the nodes add to it. */
 export class Cluster {
   public static async start(name: string, folder: string): Promise<Cluster> {
-    const signIn = new EksSignIn(name);
-    const tokenWebhook = await serve((request) => signIn.review(request));
+    let cluster: Cluster | undefined;
+    const kube = () => cluster!.kube;
+    const identities = new Identities(
+      async () => (await kube().find("v1/ConfigMap", "kube-system/aws-auth"))?.data ?? {},
+    );
+    const signIn = new EksSignIn(name, identities);
+    const policies = new AccessPolicies(identities, kube);
+    const webhooks = await serve((request) =>
+      (request.url.pathname === "/authorize" ? policies : signIn).review(request),
+    );
     const networkSocket = path.join(folder, "network.sock");
     try {
-      const options = { folder, networkSocket, tokenWebhookUrl: tokenWebhook.url };
-      const controlPlane = await ControlPlane.start(options);
-      return new Cluster(name, signIn, tokenWebhook, controlPlane, networkSocket);
+      const controlPlane = await ControlPlane.start({ folder, networkSocket, webhookUrl: webhooks.url });
+      return (cluster = new Cluster(name, signIn, identities, webhooks, controlPlane, networkSocket));
     } catch (error) {
-      await tokenWebhook.stop();
+      await webhooks.stop();
       throw error;
     }
   }
@@ -41,8 +48,6 @@ export class Cluster {
   public readonly kube: KubernetesClient;
   /** Pause it, and new pods stay pending. */
   public readonly kubelet: Loop;
-  /** What DescribeCluster reports. */
-  public authenticationMode: AuthenticationMode = "CONFIG_MAP";
 
   private readonly network: ServiceNetwork;
   private readonly loops: Loop[] = [];
@@ -51,7 +56,8 @@ export class Cluster {
   private constructor(
     public readonly name: string,
     public readonly signIn: EksSignIn,
-    private readonly tokenWebhook: HttpServer,
+    public readonly identities: Identities,
+    private readonly webhooks: HttpServer,
     private readonly controlPlane: ControlPlane,
     networkSocket: string,
   ) {
@@ -67,6 +73,20 @@ export class Cluster {
     this.kubelet = this.runController(() => kubelet.reconcile());
     this.runController(() => this.network.reconcile());
     this.runController(reconcileCertManager);
+  }
+
+  /** Decides how callers sign in, and is what DescribeCluster reports. */
+  public get authenticationMode(): AuthenticationMode {
+    return this.identities.mode;
+  }
+
+  public set authenticationMode(mode: AuthenticationMode) {
+    this.identities.mode = mode;
+  }
+
+  /** A client that signs in as an IAM role or user. Make a new one after access has changed. */
+  public as(principalArn: string): KubernetesClient {
+    return new KubernetesClient(this.host, this.certificateAuthority, this.signIn.tokenFor(principalArn));
   }
 
   /** Calls `reconcile` several times a second, until the loop or the sandbox is stopped. */
@@ -100,6 +120,6 @@ export class Cluster {
   private async stopParts(): Promise<void> {
     await Promise.all(this.loops.map((loop) => loop.stop()));
     await this.controlPlane.stop();
-    await Promise.all([this.network.stop(), this.tokenWebhook.stop()]);
+    await Promise.all([this.network.stop(), this.webhooks.stop()]);
   }
 }

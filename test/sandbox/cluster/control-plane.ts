@@ -9,8 +9,8 @@ import { KubernetesClient } from "./client";
 
 export interface ControlPlaneOptions {
   readonly folder: string;
-  /** Where the API server sends tokens that it does not know. */
-  readonly tokenWebhookUrl: string;
+  /** Gets the tokens that the API server does not know, and at /authorize the requests that RBAC does not allow. */
+  readonly webhookUrl: string;
   /** The Unix socket through which the API server reaches Services. */
   readonly networkSocket: string;
 }
@@ -77,7 +77,8 @@ export class ControlPlane {
       kind: "EgressSelectorConfiguration",
       egressSelections: [{ name: "cluster", connection: { proxyProtocol: "HTTPConnect", transport } }],
     };
-    const tokenWebhook = kubeconfig({ server: this.options.tokenWebhookUrl }, {});
+    const webhook = (route: string) =>
+      this.write(`${route}.json`, kubeconfig({ server: `${this.options.webhookUrl}/${route}` }, {}));
     this.run("kube-apiserver", {
       "etcd-servers": etcdUrl,
       "bind-address": "127.0.0.1",
@@ -87,9 +88,13 @@ export class ControlPlane {
       "endpoint-reconciler-type": "none", // Endpoints may not hold a loopback address
       "service-cluster-ip-range": "127.96.0.0/24",
       "egress-selector-config-file": this.write("egress.json", JSON.stringify(egress)),
-      "authorization-mode": "RBAC",
+      "authorization-mode": "RBAC,Webhook",
+      "authorization-webhook-config-file": webhook("authorize"),
+      "authorization-webhook-version": "v1",
+      "authorization-webhook-cache-authorized-ttl": "0s",
+      "authorization-webhook-cache-unauthorized-ttl": "0s",
       "token-auth-file": this.write("tokens.csv", `${this.adminToken},admin,admin,system:masters`),
-      "authentication-token-webhook-config-file": this.write("sign-in.json", tokenWebhook),
+      "authentication-token-webhook-config-file": webhook("sign-in"),
       "authentication-token-webhook-cache-ttl": "0s",
       "service-account-issuer": this.host,
       "service-account-key-file": keyFile,

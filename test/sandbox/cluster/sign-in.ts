@@ -1,14 +1,15 @@
-import { createHash, createHmac } from "node:crypto";
+import { createHash, createHmac, randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { SECRET_ACCESS_KEY } from "../aws/account";
+import { accessKeyOf, callerWith, CREATOR_ARN, REGION, SECRET_ACCESS_KEY } from "../aws/account";
 import { HttpReply, HttpRequest, jsonReply } from "../support/http";
+import { Identities, Identity } from "./identities";
 
 const TOKEN_PREFIX = "k8s-aws-v1.";
 const TOKEN_LIFETIME_MS = 15 * 60_000;
 /** The API server remembers an accepted token for this long, and no flag changes that. */
 const API_SERVER_CACHE_MS = 10_000;
 
-/** How the cluster treats the deployer: as its admin, with a 403, or with a 401. */
+/** How the cluster treats its creator, who needs no entry: as its admin, with a 403, or with a 401. */
 export type DeployerAccess = "admin" | "forbidden" | "unauthorized";
 
 /** Stands in for EKS's authenticator, as the API server's token webhook. */
@@ -20,7 +21,23 @@ export class EksSignIn {
   private readonly clockJumps: { at: number; milliseconds: number }[] = [];
   private lastAcceptedAt = 0;
 
-  constructor(private readonly clusterName: string) {}
+  constructor(
+    private readonly clusterName: string,
+    private readonly identities: Identities,
+  ) {}
+
+  /** A token of any principal. Each is new, so that the API server cannot answer from its cache. */
+  public tokenFor(principalArn: string): string {
+    const date = new Date().toISOString().replace(/[-:]|\.\d+/g, "");
+    const url = new URL(`https://sts.${REGION}.amazonaws.com/?Action=GetCallerIdentity&Nonce=${randomUUID()}`);
+    url.searchParams.set(
+      "X-Amz-Credential",
+      `${accessKeyOf(principalArn)}/${date.slice(0, 8)}/${REGION}/sts/aws4_request`,
+    );
+    url.searchParams.set("X-Amz-Date", date);
+    url.searchParams.set("X-Amz-Signature", signatureFor(url, this.clusterName));
+    return TOKEN_PREFIX + Buffer.from(url.href).toString("base64url");
+  }
 
   /** Ages every token made so far. Later ones are fresh, as if the signer's clock moved too. */
   public async advanceClock(minutes: number): Promise<void> {
@@ -30,23 +47,31 @@ export class EksSignIn {
     await sleep(Math.max(1000, this.lastAcceptedAt + API_SERVER_CACHE_MS - jump.at));
   }
 
-  public review(request: HttpRequest): HttpReply {
+  public async review(request: HttpRequest): Promise<HttpReply> {
     const { apiVersion, kind, spec } = JSON.parse(request.body);
     this.tokens.add(spec.token);
-    if (this.deployer === "unauthorized" || !this.isValid(spec.token)) {
-      return jsonReply({ apiVersion, kind, status: { authenticated: false } });
-    }
+    const accessKey = this.signerOf(spec.token);
+    const caller = accessKey === undefined ? undefined : callerWith(accessKey);
+    const identity = caller?.arn === CREATOR_ARN ? this.creator() : caller && (await this.identities.of(caller));
+    if (identity === undefined) return jsonReply({ apiVersion, kind, status: { authenticated: false } });
+
     this.lastAcceptedAt = Date.now();
-    const groups = this.deployer === "admin" ? ["system:masters"] : [];
-    const status = { authenticated: true, user: { username: "deployer", groups } };
-    return jsonReply({ apiVersion, kind, status });
+    const user = { ...identity, extra: { principalarn: [caller!.arn] } };
+    return jsonReply({ apiVersion, kind, status: { authenticated: true, user } });
   }
 
-  private isValid(token: string): boolean {
-    if (!token.startsWith(TOKEN_PREFIX)) return false;
+  private creator(): Identity | undefined {
+    if (this.deployer === "unauthorized") return undefined;
+    return { username: "deployer", groups: this.deployer === "admin" ? ["system:masters"] : [] };
+  }
+
+  /** The access key that signed a valid token. */
+  private signerOf(token: string): string | undefined {
+    if (!token.startsWith(TOKEN_PREFIX)) return undefined;
     const url = new URL(Buffer.from(token.slice(TOKEN_PREFIX.length), "base64url").toString());
     const signature = url.searchParams.get("X-Amz-Signature");
-    return signature === signatureFor(url, this.clusterName) && this.age(url) < TOKEN_LIFETIME_MS;
+    const isValid = signature === signatureFor(url, this.clusterName) && this.age(url) < TOKEN_LIFETIME_MS;
+    return isValid ? url.searchParams.get("X-Amz-Credential")!.split("/")[0] : undefined;
   }
 
   private age(url: URL): number {

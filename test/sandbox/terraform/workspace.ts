@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { App, TerraformStack } from "cdktf";
+import { accessKeyOf, CREATOR_ARN } from "../aws/account";
 import { AWS_PROVIDER_VERSIONS, programPath } from "../programs";
 import { Json } from "../support/http";
 import { REPOSITORY_ROOT } from "../support/paths";
@@ -51,6 +52,8 @@ export class Workspace {
   /** Where Terraform runs. */
   public readonly folder: string;
   public readonly stateFile: string;
+  /** The IAM role or user that the next command acts as. */
+  public principalArn = CREATOR_ARN;
   private readonly processes = new Set<Process>();
   private initializedFor?: string;
 
@@ -188,7 +191,14 @@ export class Workspace {
   private async execute(cwd: string, args: string[]): Promise<string> {
     const program = this.options.program ?? "terraform";
     const SCHEMA_READ = path.join(this.host.temporary.make("command"), "schema-read");
-    const env = { ...this.host.environment, ...LESS_WORK, SCHEMA_READ, TF_CLI_ARGS: "-no-color", ...this.options.env };
+    const env = {
+      ...this.host.environment,
+      ...LESS_WORK,
+      SCHEMA_READ,
+      AWS_ACCESS_KEY_ID: accessKeyOf(this.principalArn),
+      TF_CLI_ARGS: "-no-color",
+      ...this.options.env,
+    };
     const process = new Process(programPath(program), args, { cwd, env });
     this.processes.add(process);
     const { exitCode, stdout, output } = await process.result;
