@@ -41,6 +41,11 @@ export interface ClusterOptions extends DependencyOptions {
   readonly cluster: IEksConnection;
 }
 
+export interface ApiServer {
+  readonly endpoint: string;
+  readonly certificateAuthorityData: string;
+}
+
 /** The gates, which every kind of connection has. */
 export abstract class EksConnectionBase extends Construct implements IEksConnection {
   public abstract readonly clusterName: string;
@@ -50,9 +55,27 @@ export abstract class EksConnectionBase extends Construct implements IEksConnect
   public readonly reachable: Resource;
   public readonly ready: Resource;
 
+  /** @internal */
+  public readonly _dependsOn: ITerraformDependable[];
+
+  /**
+   * The address that was given to the connection, if it was not looked up in EKS.
+   *
+   * @internal
+   */
+  public _givenServer?: ApiServer;
+
+  /**
+   * Whether the providers can sign in before `reachable` is created.
+   *
+   * @internal
+   */
+  public _signsInAtFirstPlan = false;
+
   protected constructor(scope: Construct, id: string, options: AwsOptions) {
     super(scope, id);
     this.awsProvider = options.awsProvider;
+    this._dependsOn = options.dependsOn ?? [];
     // A data source behind a resource is deferred only when that resource changes. Behind the user's
     // own dependencies, it would be deferred by any change to them.
     this.reachable = nullResource(this, "Reachable", { dependsOn: options.dependsOn });

@@ -4,13 +4,29 @@ import { declarePermission } from "../iam/deployer-permissions";
 import { local } from "../terraform/expression";
 import { singleton } from "../terraform/registry";
 import { IEksConnection } from "./connection-base";
+import { givenServerOf, isReadableAtFirstPlan, onceClusterExists } from "./first-plan";
 
-/** What EKS says about a cluster, asked once for a connection. By default it waits until the cluster exists. */
-export function describeCluster(
-  cluster: IEksConnection,
-  dependsOn: ITerraformDependable[] = [cluster.reachable],
-): DataAwsEksCluster {
-  return singleton(cluster, "Description", (scope, id) => {
+const DESCRIPTION = "Description";
+
+/** What EKS says about a cluster, asked once for a connection. It waits until the cluster exists. */
+export function describeCluster(cluster: IEksConnection): DataAwsEksCluster {
+  return isReadableAtFirstPlan(cluster) && givenServerOf(cluster)
+    ? describe(cluster, onceClusterExists(cluster, cluster.clusterName), [])
+    : describe(cluster, cluster.clusterName, [cluster.reachable]);
+}
+
+/** The same, for the connection's own address. It never waits: while the host is unknown, the Helm provider drops every release from the state. */
+export function lookUpCluster(cluster: IEksConnection): DataAwsEksCluster {
+  return describe(cluster, cluster.clusterName, []);
+}
+
+/** The description, if some construct has asked for it. */
+export function findDescription(cluster: IEksConnection): DataAwsEksCluster | undefined {
+  return cluster.node.tryFindChild(DESCRIPTION) as DataAwsEksCluster | undefined;
+}
+
+function describe(cluster: IEksConnection, name: string, dependsOn: ITerraformDependable[]): DataAwsEksCluster {
+  return singleton(cluster, DESCRIPTION, (scope, id) => {
     const { clusterName, awsProvider } = cluster;
     declarePermission(scope, {
       actions: ["eks:DescribeCluster"],
@@ -18,7 +34,10 @@ export function describeCluster(
       awsProvider,
     });
     // A direct reference to a resource would defer the read whenever that resource changes.
-    const name = local(scope, "ClusterName", clusterName);
-    return new DataAwsEksCluster(scope, id, { name, provider: awsProvider, dependsOn });
+    return new DataAwsEksCluster(scope, id, {
+      name: local(scope, "ClusterName", name),
+      provider: awsProvider,
+      dependsOn,
+    });
   });
 }

@@ -1,14 +1,15 @@
 import type { HelmProvider } from "@cdktf/provider-helm/lib/provider";
 import type { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
+import { Token } from "cdktf";
 import { Construct } from "constructs";
 import { AwsOptions } from "../iam/environment";
 import { fail } from "../terraform/errors";
 import { requireVersion } from "../terraform/required-version";
 import { checkLiteral, checkLiteralOrToken, Rule } from "../terraform/validation";
-import { EksConnectionBase, IEksConnection } from "./connection-base";
-import { describeCluster } from "./describe-cluster";
+import { ApiServer, EksConnectionBase, IEksConnection } from "./connection-base";
+import { lookUpCluster } from "./describe-cluster";
 import { kubeconfigAddress, KubeconfigConnectionProps } from "./kubeconfig";
-import { ApiServer, ClusterAddress, EksConnectionOptions, makeProviders } from "./providers";
+import { ClusterAddress, EksConnectionOptions, makeProviders } from "./providers";
 import { remoteStateAddress, RemoteStateConnectionProps } from "./remote-state";
 
 export interface EksConnectionProps extends EksConnectionOptions {
@@ -80,7 +81,8 @@ export class EksConnection extends EksConnectionBase {
 }
 
 function apiServerOf(connection: EksConnection, { endpoint, certificateAuthorityData }: EksConnectionProps): ApiServer {
-  if (endpoint !== undefined && certificateAuthorityData !== undefined) return { endpoint, certificateAuthorityData };
+  if (endpoint !== undefined && certificateAuthorityData !== undefined)
+    return (connection._givenServer = { endpoint, certificateAuthorityData });
   if (endpoint !== undefined || certificateAuthorityData !== undefined) {
     const missing = endpoint === undefined ? "endpoint" : "certificateAuthorityData";
     fail(
@@ -88,8 +90,7 @@ function apiServerOf(connection: EksConnection, { endpoint, certificateAuthority
       `${missing} is missing. Give both endpoint and certificateAuthorityData, or neither to look them up in EKS.`,
     );
   }
-  // No depends_on here: while the host is unknown, the Helm provider drops every release from the state.
-  const description = describeCluster(connection, []);
+  const description = lookUpCluster(connection);
   return { endpoint: description.endpoint, certificateAuthorityData: description.certificateAuthority.get(0).data };
 }
 
@@ -106,7 +107,7 @@ class DerivedConnection extends EksConnectionBase {
     read: (connection: EksConnectionBase) => ClusterAddress,
   ) {
     super(scope, id, options);
-    const address = read(this);
+    const address = (this._givenServer = read(this));
     this.clusterName = checkLiteral(this, "clusterName", address.clusterName, CLUSTER_NAME);
     [this.kubernetesProvider, this.helmProvider] = makeProviders(this, address, options);
   }
@@ -123,6 +124,7 @@ class ProvidersConnection extends EksConnectionBase {
     this.helmProvider = props.helmProvider;
     if (props.clusterName !== undefined) this.name = checkLiteral(this, "clusterName", props.clusterName, CLUSTER_NAME);
     requireVersion(this, false);
+    this._signsInAtFirstPlan = !holdsToken(props.kubernetesProvider.toTerraform().provider);
   }
 
   public get hasClusterName(): boolean {
@@ -134,4 +136,8 @@ class ProvidersConnection extends EksConnectionBase {
       this.name ?? fail(this, "a construct needs the cluster's name to call EKS. Pass clusterName to fromProviders.")
     );
   }
+}
+
+function holdsToken(value: unknown): boolean {
+  return Token.isUnresolved(value) || (typeof value === "object" && Object.values(value ?? {}).some(holdsToken));
 }

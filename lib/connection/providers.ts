@@ -1,14 +1,15 @@
 import { DataAwsEksClusterAuth } from "@cdktf/provider-aws/lib/data-aws-eks-cluster-auth";
 import { HelmProvider } from "@cdktf/provider-helm/lib/provider";
 import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
-import { dependable, ref, TerraformStack, Token } from "cdktf";
+import { ref, TerraformStack, Token } from "cdktf";
 import { AwsOptions } from "../iam/environment";
 import { Block } from "../terraform/blocks";
 import { escapeTemplates } from "../terraform/escaping";
-import { hcl } from "../terraform/expression";
+import { hcl, local } from "../terraform/expression";
 import { requireVersion } from "../terraform/required-version";
 import { checkLiteral, Rule } from "../terraform/validation";
-import { EksConnectionBase } from "./connection-base";
+import { ApiServer, EksConnectionBase } from "./connection-base";
+import { onceClusterExists } from "./first-plan";
 
 /** How a connection sets up its providers. */
 export interface EksConnectionOptions extends AwsOptions {
@@ -38,11 +39,6 @@ export interface EksConnectionOptions extends AwsOptions {
   readonly ephemeralToken?: boolean;
 }
 
-export interface ApiServer {
-  readonly endpoint: string;
-  readonly certificateAuthorityData: string;
-}
-
 export interface ClusterAddress extends ApiServer {
   readonly clusterName: string;
 }
@@ -69,6 +65,7 @@ export function makeProviders(
 
   const ephemeral = options.ephemeralToken ?? true;
   requireVersion(connection, ephemeral);
+  connection._signsInAtFirstPlan = ephemeral;
   const config = {
     host,
     clusterCaCertificate: hcl`base64decode(${server.certificateAuthorityData})`,
@@ -90,7 +87,8 @@ function clusterToken(connection: EksConnectionBase, ephemeral: boolean): string
   if (!ephemeral) {
     return new DataAwsEksClusterAuth(connection, "Token", { name, provider, dependsOn: [reachable] }).token;
   }
-  const config = { name, provider: provider?.fqn, depends_on: [dependable(reachable)] };
+  // With depends_on, OpenTofu would have no token in the first plan.
+  const config = { name: local(connection, "TokenName", onceClusterExists(connection, name)), provider: provider?.fqn };
   const block = new Block(connection, "Token", (id) => ({ ephemeral: { aws_eks_cluster_auth: { [id]: config } } }));
   return Token.asString(ref(`ephemeral.aws_eks_cluster_auth.${block.friendlyUniqueId}.token`));
 }

@@ -61,12 +61,20 @@ export class AwsEnvironment extends Construct {
   }
 
   public get accountId(): string {
-    return singleton(this, "Caller", (scope, id) => new DataAwsCallerIdentity(scope, id, { provider: this.provider }))
-      .accountId;
+    return this.caller.accountId;
+  }
+
+  /** Who the provider is: a user, or a session of a role. */
+  public get callerArn(): string {
+    return this.caller.arn;
   }
 
   public arn(parts: ArnParts): string {
     return formatArn(this, parts);
+  }
+
+  private get caller(): DataAwsCallerIdentity {
+    return singleton(this, "Caller", (scope, id) => new DataAwsCallerIdentity(scope, id, { provider: this.provider }));
   }
 
   private get partitionData(): DataAwsPartition {

@@ -4,6 +4,7 @@ import { Lazy } from "cdktf";
 import { Construct } from "constructs";
 import { IEksConnection } from "../connection/connection-base";
 import { describeCluster } from "../connection/describe-cluster";
+import { requireSameCluster } from "../connection/same-cluster";
 import { declarePermission } from "../iam/deployer-permissions";
 import { AwsEnvironment } from "../iam/environment";
 import { Statement } from "../iam/policy-document";
@@ -59,6 +60,7 @@ export class Irsa extends Construct {
       url: `https://${this.issuer}`,
       clientIdList: [AUDIENCE],
     });
+    requireSameCluster(this, this.cluster, this.created);
     this.declarePermission(["Create", "Delete", "Tag", "Untag"].map((verb) => `iam:${verb}OpenIDConnectProvider`));
   }
 

@@ -4,6 +4,7 @@ import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { IEksConnection } from "../connection/connection-base";
 import { describeCluster } from "../connection/describe-cluster";
+import { requireSameCluster } from "../connection/same-cluster";
 import { declarePermission } from "../iam/deployer-permissions";
 import { AwsEnvironment } from "../iam/environment";
 import { Statement } from "../iam/policy-document";
@@ -50,6 +51,7 @@ export class PodIdentity extends Construct implements ITerraformDependable {
       clusterName,
       addonName: AGENT,
     });
+    requireSameCluster(this, this.cluster, this.agent);
     this.declarePermissions("Addon", `addon/${clusterName}/${AGENT}/*`);
   }
 

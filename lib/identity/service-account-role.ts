@@ -5,6 +5,7 @@ import { ServiceAccountV1 } from "@cdktf/provider-kubernetes/lib/service-account
 import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { clusterDependencies, ClusterOptions } from "../connection/connection-base";
+import { requireSameCluster } from "../connection/same-cluster";
 import { PolicyStatement, Role, RoleOptions } from "../iam/role";
 import { DNS_LABEL, DNS_SUBDOMAIN } from "../kubernetes/names";
 import { fail } from "../terraform/errors";
@@ -100,6 +101,7 @@ export class ServiceAccountRole extends Construct implements ITerraformDependabl
     this.role = this._role.resource;
     this.roleName = this._role.name;
     this.roleArn = this.role.arn;
+    requireSameCluster(this, cluster, this.role);
     // A wrong name here would go into the trust policy.
     checkLiteralOrToken(this, "namespace", namespace, DNS_LABEL, this.role);
     checkLiteralOrToken(this, "serviceAccount", name, DNS_SUBDOMAIN, this.role);

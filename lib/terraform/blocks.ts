@@ -1,6 +1,7 @@
 import { TerraformElement, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { escapeTemplates } from "./escaping";
+import { hcl, local } from "./expression";
 import { singleton } from "./registry";
 
 /** A top-level block that CDKTF has no class for. */
@@ -25,9 +26,26 @@ export function warnUnless(scope: Construct, id: string, condition: string, mess
   new Block(scope, id, (name) => ({ check: { [name]: { assert: [assertion] } } }));
 }
 
+/** Makes Terraform print a warning for a list of messages, unless it is empty. `id` names the list's local. */
+export function warnOfProblems(scope: Construct, id: string, messages: string): void {
+  const problems = local(scope, id, messages);
+  warnUnless(scope, `No${id}`, hcl`length(${problems}) == 0`, hcl`join("\n\n", ${problems})`);
+}
+
 /** Makes Terraform forget the resource that had this path, if the state has it, without destroying it. */
-export function removeFromState(scope: Construct, id: string, resourceType: string): void {
-  new Block(scope, id, (name) => ({ removed: [{ from: `${resourceType}.${name}`, lifecycle: { destroy: false } }] }));
+export function removeFromState(scope: Construct, id: string, resourceType: string): Block {
+  return new Block(scope, id, (name) => ({
+    removed: [{ from: `${resourceType}.${name}`, lifecycle: { destroy: false } }],
+  }));
+}
+
+/**
+ * Like `removeFromState`, for an instance that a module has stopped making. A `removed` block cannot
+ * name a resource that the module still declares, so the instance moves out of the module first.
+ */
+export function removeFromModuleState(scope: Construct, id: string, resourceType: string, instance: string): void {
+  const { friendlyUniqueId } = removeFromState(scope, id, resourceType);
+  new Block(scope, `Move${id}`, () => ({ moved: [{ from: instance, to: `${resourceType}.${friendlyUniqueId}` }] }));
 }
 
 /** The arguments of an `import` block, in Terraform's spelling. */

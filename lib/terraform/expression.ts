@@ -30,6 +30,11 @@ export function nonsensitive(value: unknown): string {
   return hcl`jsondecode(nonsensitive(sensitive(jsonencode(${value}))))`;
 }
 
+/** `text`, but unknown for as long as `other` is. A data source that uses it waits only for an unknown value. */
+export function knownAfter(text: string, other: string): string {
+  return hcl`format("%s%s", ${text}, substr(${nonsensitive(other)}, 0, 0))`;
+}
+
 /** Terraform's `replace` with a pattern, which it takes between slashes. */
 export function replaceMatches(value: string, pattern: RegExp, replacement: string): string {
   return hcl`replace(${value}, ${`/${re2(pattern)}/`}, ${replacement})`;

@@ -1,8 +1,8 @@
 import { TerraformDataSource, TerraformResource, Token } from "cdktf";
-import { IConstruct } from "constructs";
+import { Construct, IConstruct } from "constructs";
 import { fail } from "./errors";
 import { escapeTemplates } from "./escaping";
-import { hcl, nonsensitive } from "./expression";
+import { hcl, local, nonsensitive } from "./expression";
 
 /** A shape that a string must have. */
 export interface Rule {
@@ -92,6 +92,15 @@ export function checkInteger(
 /** Stops the plan, or the apply if it is only known then, before `guarded` changes. The message may hold tokens. */
 export function precondition(scope: IConstruct, guarded: Guarded, condition: string, message: string): void {
   addCondition("precondition", guarded, condition, `${scope.node.path}: ${message}`);
+}
+
+const MOST_PROBLEMS_SHOWN = 10;
+
+/** Like `precondition`, for a Terraform list of messages that must be empty. `id` names the list's local. */
+export function refuseProblems(scope: Construct, guarded: TerraformResource, id: string, messages: string): void {
+  const problems = local(scope, id, messages);
+  const shown = hcl`join("\n", slice(${problems}, 0, min(length(${problems}), ${MOST_PROBLEMS_SHOWN})))`;
+  precondition(scope, guarded, hcl`length(${problems}) == 0`, shown);
 }
 
 /** Like `precondition`, for a condition on `self`: what Terraform has planned or read for `guarded`. */

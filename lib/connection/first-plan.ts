@@ -1,0 +1,33 @@
+import { ITerraformDependable, Token } from "cdktf";
+import { hcl, knownAfter } from "../terraform/expression";
+import { ApiServer, EksConnectionBase, IEksConnection } from "./connection-base";
+
+/**
+ * Whether a stack's first plan can read the cluster, as far as synth can tell.
+ *
+ * @param settled a dependency that is known not to stand in the way
+ */
+export function isReadableAtFirstPlan(cluster: IEksConnection, settled?: ITerraformDependable): boolean {
+  return (
+    cluster instanceof EksConnectionBase &&
+    cluster._signsInAtFirstPlan &&
+    cluster._dependsOn.every((dependency) => dependency === settled)
+  );
+}
+
+/** Whether the cluster's endpoint could be unknown at plan, as it is when the stack creates the cluster. */
+export function mayBeCreatedByStack(cluster: IEksConnection): boolean {
+  return Token.isUnresolved(givenServerOf(cluster)?.endpoint);
+}
+
+export function givenServerOf(cluster: IEksConnection): ApiServer | undefined {
+  return cluster instanceof EksConnectionBase ? cluster._givenServer : undefined;
+}
+
+/**
+ * `text`, once the cluster exists. In an apply, whatever uses it comes after `reachable`.
+ * Put it in a local: a direct reference to that resource would defer a data source in the first plan.
+ */
+export function onceClusterExists(cluster: IEksConnection, text: string): string {
+  return knownAfter(text, hcl`try(${cluster.reachable.fqn}.triggers["endpoint"], "")`);
+}
