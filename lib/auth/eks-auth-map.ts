@@ -1,8 +1,10 @@
 import type { EksAccessEntry } from "@cdktf/provider-aws/lib/eks-access-entry";
 import type { Release } from "@cdktf/provider-helm/lib/release";
-import { ITerraformDependable, Token } from "cdktf";
+import type { RoleBindingV1 } from "@cdktf/provider-kubernetes/lib/role-binding-v1";
+import { Annotations, IResolvable, ITerraformDependable, TerraformModule, Token } from "cdktf";
 import { Construct } from "constructs";
 import { checkConnection, ClusterOptions, IEksConnection } from "../connection/connection-base";
+import { isReadableAtFirstPlan } from "../connection/first-plan";
 import { ACCOUNT_ID } from "../iam/names";
 import { DNS_LABEL } from "../kubernetes/names";
 import { fail, withConstructPath } from "../terraform/errors";
@@ -10,10 +12,14 @@ import { Registry } from "../terraform/registry";
 import { checkLiteral, checkMember, requireLiteral, requireLiteralCollections, Rule } from "../terraform/validation";
 import { KEEP_IN_CONFIG_MAP } from "./access-entries/refusals";
 import { AccessEntryWriter } from "./access-entries/writer";
+import { Declarations } from "./config-map/declarations";
 import { ConfigMapWriter } from "./config-map/writer";
-import { AuthMode, IdentityMapping, NodeRoleMapping } from "./mappings";
+import { AuthMode, DeclaredMapping, IdentityMapping, NodeRoleMapping, NodeType, UnmanagedEntries } from "./mappings";
 import { modeGate } from "./mode-check";
-import { identityPrincipal, nodePrincipal, Principal, principalId } from "./principal";
+import { NamespaceBindings, NamespaceGrant } from "./namespace-grant";
+import { identityPrincipal, NODE_USERNAME_PREFIX, nodePrincipal, Principal, principalId } from "./principal";
+import { SsoPermissionSetOptions, SsoRole } from "./sso";
+import { takeOverFromModule } from "./take-over";
 
 export interface EksAuthMapProps extends ClusterOptions {
   /**
@@ -70,11 +76,35 @@ export interface EksAuthMapProps extends ClusterOptions {
   /**
    * Removes a node entry from aws-auth once this map stops declaring it, which drops those nodes.
    *
-   * It has no say over access entries: one goes when its mapping does.
+   * It does not affect access entries, which are always deleted with their mapping.
    *
    * @default false - node entries stay
    */
   readonly pruneNodeRoles?: boolean;
+
+  /**
+   * ARNs and account ids that must have no entry in aws-auth, whoever wrote it. An entry that comes back is removed again.
+   *
+   * It does not delete an access entry that was made elsewhere.
+   *
+   * @default - none
+   */
+  readonly revoke?: string[];
+
+  /**
+   * What to do about aws-auth entries that no map declares.
+   *
+   * @default UnmanagedEntries.KEEP
+   */
+  readonly unmanaged?: UnmanagedEntries;
+
+  /**
+   * The terraform-aws-eks module that has managed aws-auth so far. Turn its `manage_aws_auth_configmap` and
+   * `create_aws_auth_configmap` off in the same change. Terraform then forgets those resources, and deletes nothing.
+   *
+   * @default - no module manages aws-auth
+   */
+  readonly takeOverFrom?: TerraformModule;
 }
 
 const OWNER: Rule = {
@@ -88,32 +118,51 @@ export class EksAuthMap extends Construct implements ITerraformDependable {
   /** The release whose chart writes aws-auth. */
   public readonly release: Release;
 
+  private readonly cluster: IEksConnection;
+  private readonly owner: string;
   private readonly mode: AuthMode;
+  private readonly declarations: Declarations;
   private readonly configMap: ConfigMapWriter;
   private readonly entryWriter?: AccessEntryWriter;
   private readonly counts = { roles: 0, users: 0, nodeRoles: 0, accounts: 0 };
+  private readonly declared: DeclaredMapping[] = [];
+  /** The principals and accounts in `revoke`, where they are literals. */
+  private readonly revoked: Set<string>;
   /** For each principal, the first mapping that gave it a username. */
   private readonly named = new Map<string, Principal>();
 
   constructor(scope: Construct, id: string, props: EksAuthMapProps) {
     super(scope, id);
-    const cluster = checkConnection(this, props.cluster);
-    const { owner = "default", mode = AuthMode.CONFIG_MAP } = props;
+    const cluster = (this.cluster = checkConnection(this, props.cluster));
+    const { owner = "default", mode = AuthMode.CONFIG_MAP, unmanaged = UnmanagedEntries.KEEP, takeOverFrom } = props;
+    this.owner = owner;
     this.mode = checkMember(this, "mode", mode, AuthMode);
     const earlierMaps = this.register(cluster, owner);
+    this.declarations = new Declarations(this, props.revoke ?? []);
+    this.revoked = new Set(this.declarations.literalRevoked);
+    if (takeOverFrom) takeOverFromModule(this, takeOverFrom);
 
     // Depending on the connection would be a cycle, since it waits for this map.
     const dependsOn = (props.dependsOn ?? []).filter(({ fqn }) => fqn !== cluster.fqn);
     const gate = modeGate(this, cluster, mode, [cluster.reachable, ...dependsOn]);
-    if (mode !== AuthMode.CONFIG_MAP) this.entryWriter = new AccessEntryWriter(this, cluster, [gate]);
+    if (mode !== AuthMode.CONFIG_MAP) this.entryWriter = new AccessEntryWriter(this, cluster, gate);
     // In API mode the writer stays, with nothing to declare. An entry left in aws-auth would
     // come back to life when its access entry is removed.
     this.configMap = new ConfigMapWriter(this, {
       cluster,
       owner,
+      mode,
       pruneNodeRoles: props.pruneNodeRoles ?? false,
+      unmanaged: checkMember(this, "unmanaged", unmanaged, UnmanagedEntries),
+      declarations: this.declarations,
+      entryWriter: this.entryWriter,
       gate,
       dependsOn: [this.entryWriter ?? [], gate, earlierMaps].flat(),
+      // Any dependency could be what lets Terraform in. A module that has been writing aws-auth is not.
+      waitsForAccess:
+        !isReadableAtFirstPlan(cluster, takeOverFrom) ||
+        dependsOn.some((dependency) => dependency !== takeOverFrom) ||
+        earlierMaps.some((map) => map.entryWriter),
     });
     this.release = this.configMap.release;
     cluster.addAccessDependency(this.release);
@@ -140,6 +189,20 @@ export class EksAuthMap extends Construct implements ITerraformDependable {
     return this.entryWriter?.entries ?? [];
   }
 
+  /** The mappings and accounts that the code has declared so far, for unit tests. `moduleYaml` is read only at plan, and is not among them. */
+  public get mappings(): DeclaredMapping[] {
+    return structuredClone(this.declared);
+  }
+
+  /**
+   * The aws-auth entries that no map declares, nodes included: a token for a list of `{ arn, username, groups }`.
+   *
+   * For an account, `arn` is its id.
+   */
+  public get unmanagedEntries(): IResolvable {
+    return Token.asAny(this.configMap.unmanagedEntries);
+  }
+
   /** Maps an IAM role. If it is mapped already, the groups unite. */
   public addRole(role: IdentityMapping): void {
     this.add(() => identityPrincipal(this.nextSource("roles"), "mapRoles", role));
@@ -155,13 +218,42 @@ export class EksAuthMap extends Construct implements ITerraformDependable {
     this.add(() => nodePrincipal(this.nextSource("nodeRoles"), role));
   }
 
+  /**
+   * Maps the role of an IAM Identity Center permission set, which is looked up at plan.
+   *
+   * @returns the role's ARN, as a token
+   */
+  public addSsoPermissionSet(name: string, options: SsoPermissionSetOptions = {}): string {
+    const { arn } = SsoRole.of(this, this.cluster, name);
+    this.add(() =>
+      identityPrincipal(`addSsoPermissionSet("${name}")`, "mapRoles", { ...options, arn, key: `sso-${name}` }),
+    );
+    return arn;
+  }
+
+  /**
+   * Lets an IAM role or user view, edit or administer some namespaces. It makes the mapping and the role bindings.
+   *
+   * @param id names the grant's resources and its Kubernetes group, so keep it fixed
+   */
+  public grantNamespaces(id: string, grant: NamespaceGrant): RoleBindingV1[] {
+    const { cluster, owner } = this;
+    const { group, bindings } = new NamespaceBindings(this, { ...grant, cluster, owner, name: id });
+    const { arn, key, username, adoptExisting } = grant;
+    this.add(() =>
+      identityPrincipal(`grantNamespaces("${id}")`, "either", { arn, key, username, adoptExisting, groups: [group] }),
+    );
+    return bindings;
+  }
+
   /** Lets every principal of an account sign in. */
   public addAccount(accountId: string): void {
     const source = this.nextSource("accounts");
     if (this.entryWriter)
       fail(this, `${source} "${accountId}" is an account, which has no access-entry form. ${KEEP_IN_CONFIG_MAP}`);
     if (!Token.isUnresolved([accountId])) checkLiteral(this, source, accountId, ACCOUNT_ID);
-    this.configMap.addAccount(accountId);
+    this.declare(source, { arn: accountId, groups: [], accessPolicies: [] });
+    this.declarations.addAccount(accountId);
   }
 
   /** Merges in YAML of any form that `moduleYaml` takes. */
@@ -183,12 +275,30 @@ export class EksAuthMap extends Construct implements ITerraformDependable {
         `${principal.source}.accessPolicies needs an access entry, which mode CONFIG_MAP does not make. Set mode, or use groups.`,
       );
     }
-    this.checkUsername(principal);
-    if (this.entryWriter) {
-      this.entryWriter.add(principal);
-      this.configMap.noteAccessEntry(principal);
+    const { source, arn, username, groups, accessPolicies = [], nodeType } = principal;
+    if (nodeType === NodeType.AUTO && !this.entryWriter) {
+      fail(
+        this,
+        `${source}.type is AUTO, and Auto Mode nodes join only through an access entry. Set mode to API or API_AND_CONFIG_MAP.`,
+      );
     }
-    if (this.mode !== AuthMode.API) this.configMap.add(principal);
+    this.checkUsername(principal);
+    this.declare(source, { arn, username, groups, accessPolicies, nodeType });
+    this.entryWriter?.add(principal);
+    this.declarations.add(principal, this.mode !== AuthMode.API && nodeType !== NodeType.AUTO);
+
+    if (!nodeType && username?.startsWith(NODE_USERNAME_PREFIX)) {
+      Annotations.of(this).addWarning(
+        `${source} has a node's username, but is not protected as a node: removing the mapping removes its entry. If nodes use "${arn}", list it in nodeRoles.`,
+      );
+    }
+  }
+
+  private declare(source: string, mapping: DeclaredMapping): void {
+    if (this.revoked.has(principalId(mapping.arn))) {
+      fail(this, `${source} maps "${mapping.arn}", which is also in revoke. Remove one of the two.`);
+    }
+    this.declared.push(mapping);
   }
 
   private checkUsername(principal: Principal): void {

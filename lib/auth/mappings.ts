@@ -18,6 +18,20 @@ export enum NodeType {
   FARGATE = "FARGATE",
   /** EKS Hybrid Nodes. */
   HYBRID = "HYBRID",
+  /** EKS Auto Mode. Its nodes join only through an access entry. */
+  AUTO = "AUTO",
+}
+
+/** What to do about aws-auth entries that no `EksAuthMap` declares. Entries of nodes always stay. */
+export enum UnmanagedEntries {
+  /** Leave them. */
+  KEEP = "KEEP",
+  /** Leave them, and list them in a warning of every plan. */
+  WARN = "WARN",
+  /** Fail the plan, and list them. */
+  FAIL = "FAIL",
+  /** Remove them. The plan lists each one. */
+  REMOVE = "REMOVE",
 }
 
 /** An EKS access policy for an access entry. */
@@ -48,7 +62,7 @@ export interface MappingOptions {
   /**
    * Imports the access entry that the principal already has, as the cluster's creator does. It must exist at plan.
    *
-   * An entry in aws-auth needs no such leave: declaring its ARN takes it over.
+   * It is not needed for aws-auth, where a mapping always replaces the entries of its ARN.
    *
    * @default false - an existing access entry fails the apply
    */
@@ -60,7 +74,7 @@ export interface IdentityMapping extends MappingOptions {
   /**
    * The Kubernetes username. It may hold `{{SessionName}}` and EKS's other placeholders.
    *
-   * @default - none in aws-auth; EKS makes one for an access entry
+   * @default - the username that the ARN already has in aws-auth, or else one made from the ARN, as EKS makes for an access entry
    */
   readonly username?: string;
 
@@ -87,4 +101,30 @@ export interface NodeRoleMapping extends MappingOptions {
    * @default NodeType.LINUX
    */
   readonly type?: NodeType;
+}
+
+/** One mapping that the code declares. A value that was given as a token is still that token. */
+export interface DeclaredMapping {
+  /** The IAM principal's ARN, or an account's id. */
+  readonly arn: string;
+
+  /**
+   * The Kubernetes username.
+   *
+   * @default - the mapping gives none
+   */
+  readonly username?: string;
+
+  /** The Kubernetes groups. */
+  readonly groups: string[];
+
+  /** The EKS access policies. */
+  readonly accessPolicies: AccessPolicy[];
+
+  /**
+   * The kind of node.
+   *
+   * @default - the mapping is not a node's
+   */
+  readonly nodeType?: NodeType;
 }

@@ -2,12 +2,13 @@ import { ITerraformDependable, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { IEksConnection } from "../connection/connection-base";
 import { describeCluster } from "../connection/describe-cluster";
+import { requireSameCluster, warnUnlessSameCluster } from "../connection/same-cluster";
 import { hcl } from "../terraform/expression";
 import { nullResource } from "../terraform/ordering";
 import { precondition } from "../terraform/validation";
 import { AuthMode } from "./mappings";
 
-/** A gate that stays shut if the cluster would ignore what this mode writes. */
+/** A gate that stays shut if the cluster would ignore what this mode writes, or if EKS would write it to another cluster. */
 export function modeGate(
   scope: Construct,
   cluster: IEksConnection,
@@ -16,10 +17,17 @@ export function modeGate(
 ): TerraformResource {
   const gate = nullResource(scope, "Mode", { dependsOn });
   if (cluster.hasClusterName) {
-    const actual = hcl`try(${describeCluster(cluster).fqn}.access_config[0].authentication_mode, "CONFIG_MAP")`;
+    const actual = actualMode(cluster);
     const ignored = hcl`${actual} == "API" ? "aws-auth" : "access entries"`;
     const message = `mode is ${mode}, but the cluster's authentication mode is ${actual}, which ignores ${ignored}. Set mode to ${actual}, or first deploy a change of the cluster's mode.`;
     precondition(scope, gate, hcl`contains(${[mode, AuthMode.API_AND_CONFIG_MAP]}, ${actual})`, message);
+    if (mode === AuthMode.CONFIG_MAP) warnUnlessSameCluster(scope, cluster);
+    else requireSameCluster(scope, cluster, gate);
   }
   return gate;
+}
+
+/** The authentication mode that EKS reports. */
+export function actualMode(cluster: IEksConnection): string {
+  return hcl`try(${describeCluster(cluster).fqn}.access_config[0].authentication_mode, "CONFIG_MAP")`;
 }

@@ -1,6 +1,7 @@
 import { Token } from "cdktf";
-import { ROLE_ARN } from "../iam/names";
+import { ACCOUNT_ID, ROLE_ARN } from "../iam/names";
 import { InputError } from "../terraform/errors";
+import { hcl, replaceMatches } from "../terraform/expression";
 import { Rule, satisfies } from "../terraform/validation";
 import { IdentityMapping, NodeRoleMapping, NodeType } from "./mappings";
 
@@ -8,18 +9,30 @@ import { IdentityMapping, NodeRoleMapping, NodeType } from "./mappings";
 export interface Principal extends IdentityMapping {
   /** Where the user declared it, such as `roles[1]`. */
   readonly source: string;
-  readonly list: "mapRoles" | "mapUsers";
+  /** The kind of ARN that it must have. */
+  readonly list: "mapRoles" | "mapUsers" | "either";
   readonly groups: string[];
   readonly nodeType?: NodeType;
 }
 
+const USER_ARN: Rule = {
+  pattern:
+    /^arn:aws[a-z-]*:(iam::\d{12}:(root|user\/([!-~]+\/)?[\w+=,.@-]{1,64})|sts::\d{12}:federated-user\/[\w+=,.@-]+)$/,
+  problem: `is not an IAM user's ARN. Use the form "arn:aws:iam::111122223333:user/Name".`,
+};
+
 export const ARN_RULES: Record<Principal["list"], Rule> = {
   mapRoles: ROLE_ARN,
-  mapUsers: {
-    pattern:
-      /^arn:aws[a-z-]*:(iam::\d{12}:(root|user\/([!-~]+\/)?[\w+=,.@-]{1,64})|sts::\d{12}:federated-user\/[\w+=,.@-]+)$/,
-    problem: `is not an IAM user's ARN. Use the form "arn:aws:iam::111122223333:user/Name".`,
+  mapUsers: USER_ARN,
+  either: {
+    pattern: new RegExp(`${ROLE_ARN.pattern.source}|${USER_ARN.pattern.source}`),
+    problem: `is not the ARN of an IAM role or user. Use the form "arn:aws:iam::111122223333:role/Name".`,
   },
+};
+
+export const REVOKED: Rule = {
+  pattern: new RegExp(`${ARN_RULES.either.pattern.source}|${ACCOUNT_ID.pattern.source}`),
+  problem: `is not the ARN of an IAM role or user, or an account id. Use the form "arn:aws:iam::111122223333:role/Name".`,
 };
 
 /** A username or a group. */
@@ -29,16 +42,19 @@ export const NAME: Rule = {
 };
 
 export const NODE_USERNAME_PREFIX = "system:node:";
+export const NODES_GROUP = "system:nodes";
+export const MASTERS = "system:masters";
 
 /** Replacing this with ":role/" gives the only form of a role's ARN that aws-auth matches. */
-export const ROLE_PATH = /:role\/.*\//;
+const ROLE_PATH = /:role\/.*\//;
 
-const NODE_GROUPS = ["system:bootstrappers", "system:nodes"];
+const NODE_GROUPS = ["system:bootstrappers", NODES_GROUP];
 const NODE_IDENTITIES: Record<NodeType, { username: string; groups: string[] }> = {
   LINUX: { username: "system:node:{{EC2PrivateDNSName}}", groups: NODE_GROUPS },
   WINDOWS: { username: "system:node:{{EC2PrivateDNSName}}", groups: [...NODE_GROUPS, "eks:kube-proxy-windows"] },
   FARGATE: { username: "system:node:{{SessionName}}", groups: [...NODE_GROUPS, "system:node-proxier"] },
   HYBRID: { username: "system:node:{{SessionName}}", groups: NODE_GROUPS },
+  AUTO: { username: "system:node:{{SessionName}}", groups: [NODES_GROUP] },
 };
 
 export function identityPrincipal(source: string, list: Principal["list"], mapping: IdentityMapping): Principal {
@@ -62,6 +78,15 @@ export function nodePrincipal(source: string, { type = NodeType.LINUX, ...mappin
 /** Equal for two ARNs that the cluster takes for one principal. */
 export function principalId(arn: string): string {
   return Token.isUnresolved(arn) ? arn : arn.replace(ROLE_PATH, ":role/").toLowerCase();
+}
+
+/** `principalId`, as a Terraform expression. */
+export function principalIdAtPlan(arn: string): string {
+  return hcl`lower(${withoutPath(arn)})`;
+}
+
+export function withoutPath(arn: string): string {
+  return replaceMatches(arn, ROLE_PATH, ":role/");
 }
 
 export function hasTokens({ arn, username, groups }: Principal): boolean {

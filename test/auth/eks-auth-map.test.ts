@@ -1,6 +1,6 @@
-import { Fn, TerraformVariable, Token } from "cdktf";
-import { AuthMode, EksAuthMap, EksAuthMapProps, NodeType } from "../../lib";
-import { addressesOf, resourcesOf, synthesize, testStack } from "../assertions";
+import { Fn, TerraformHclModule, TerraformStack, TerraformVariable, Token } from "cdktf";
+import { AccessLevel, AuthMode, EksAuthMap, EksAuthMapProps, NodeType } from "../../lib";
+import { addressesOf, resourcesOf, synthesize, testStack, warningsOf } from "../assertions";
 import { person, role, user } from "./fixtures";
 
 type Props = Omit<EksAuthMapProps, "cluster">;
@@ -64,6 +64,21 @@ test.each<[string, Props | ((token: string) => Props), string]>([
     "8001 entries do not fit",
   ],
   ["too much text", { moduleYaml: ["#".repeat(3_000_000)] }, "moduleYaml[0] is longer than 2 MiB"],
+  ["a bare name in revoke", { revoke: [role("a"), "leaver"] }, 'revoke[1] "leaver"'],
+  ["a revoke that is no list", { revoke: role("a") as any }, "is not a list. Put it in brackets"],
+  ["a role that is mapped and revoked", { roles: [person("a")], revoke: [role("path/A")] }, "which is also in revoke"],
+  [
+    "an account that is mapped and revoked",
+    { accounts: ["012345678901"], revoke: ["012345678901"] },
+    "which is also in revoke",
+  ],
+  ["an unknown way to treat unmanaged entries", { unmanaged: "remove" as any }, 'unmanaged "remove" is unknown'],
+  [
+    "Auto Mode nodes in aws-auth",
+    { nodeRoles: [{ arn: role("n"), type: NodeType.AUTO }] },
+    "join only through an access entry",
+  ],
+  ["a takeover from a module's name", { takeOverFrom: "eks" as any }, "takeOverFrom is not a module of this stack"],
 ])("refuses %s", (_, props, message) => {
   expect(() => authMap(props)).toThrow(message);
 });
@@ -101,6 +116,92 @@ test("gives the same stack from the add methods as from the props", () => {
     }).stack,
   );
   expect(synthesize(stack).locals).toEqual(locals);
+});
+
+test("warns that a person with a node's username is not protected as a node", () => {
+  const { stack } = authMap({ roles: [{ arn: role("a"), username: "system:node:a", groups: ["system:nodes"] }] });
+  expect(warningsOf(stack)).toEqual([expect.stringContaining("prod/Auth: roles[0] has a node's username")]);
+});
+
+test("emits the YAML reader only when there is module YAML", () => {
+  const readerSteps = (props: Props) =>
+    Object.keys(synthesize(authMap(props).stack).locals).filter((name) => name.includes("Yaml"));
+  expect(readerSteps({ roles: [person("dev")] })).toEqual([]);
+  expect(readerSteps({ moduleYaml: ["[]"] })).not.toEqual([]);
+});
+
+describe("mappings", () => {
+  test("lists what every prop and method declares", () => {
+    const { map } = authMap({
+      roles: [person("admin", ["system:masters"])],
+      accounts: ["012345678901"],
+      nodeRoles: [{ arn: role("n") }],
+    });
+    map.grantNamespaces("web", { arn: user("ops"), level: AccessLevel.VIEW, namespaces: ["web"] });
+    const sso = map.addSsoPermissionSet("Admin", { groups: ["system:masters"] });
+
+    const admins = map.mappings.filter(({ groups }) => groups.includes("system:masters"));
+    expect(admins.map(({ arn }) => arn)).toEqual([role("admin"), sso]);
+    expect(map.mappings.slice(1, -1)).toMatchObject([
+      { arn: "012345678901", groups: [] },
+      { arn: role("n"), nodeType: NodeType.LINUX },
+      { arn: user("ops"), groups: ["eks-kit:default:web"] },
+    ]);
+  });
+
+  test("is a copy, so changing it grants nothing", () => {
+    const { stack, map } = authMap({ roles: [person("dev")] });
+    map.mappings[0].groups.push("intruders");
+    expect(map.mappings[0].groups).toEqual(["viewers"]);
+    expect(JSON.stringify(synthesize(stack))).not.toContain("intruders");
+  });
+});
+
+describe("grantNamespaces", () => {
+  const grant = { arn: role("web"), level: AccessLevel.EDIT, namespaces: ["web"] };
+
+  test.each<[string, (token: string) => object, string]>([
+    ["no namespaces", () => ({ namespaces: [] }), 'grantNamespaces("web").namespaces is []'],
+    ["a namespace that is not in a list", () => ({ namespaces: "web" }), "Give a list of one or more namespaces"],
+    ["a pattern", () => ({ namespaces: ["web", "team-*"] }), 'namespaces[1] "team-*"'],
+    ["a token as namespace", (token) => ({ namespaces: [token] }), "namespaces holds a token"],
+    ["an unknown level", () => ({ level: "owner" }), 'level "owner" is unknown'],
+    ["a bare name", () => ({ arn: "web" }), 'grantNamespaces("web").arn "web"'],
+  ])("refuses %s", (_, change, message) => {
+    const { stack, map } = authMap({});
+    const token = new TerraformVariable(stack, "namespace", {}).stringValue;
+    expect(() => map.grantNamespaces("web", { ...grant, ...change(token) })).toThrow(message);
+  });
+
+  test("refuses an id twice", () => {
+    const { map } = authMap({});
+    map.grantNamespaces("web", grant);
+    expect(() => map.grantNamespaces("web", grant)).toThrow('grantNamespaces already has the id "web"');
+  });
+});
+
+test("addSsoPermissionSet refuses an ARN in place of the name", () => {
+  expect(() => authMap({}).map.addSsoPermissionSet(role("AWSReservedSSO_Admin_01"))).toThrow(
+    "is not the name of a permission set. Use the name alone",
+  );
+});
+
+describe("takeOverFrom", () => {
+  const eksIn = (stack: TerraformStack) =>
+    new TerraformHclModule(stack, "eks", { source: "terraform-aws-modules/eks/aws" });
+
+  test("refuses a module of another stack", () => {
+    expect(() => authMap({ takeOverFrom: eksIn(testStack().stack) })).toThrow("is not a module of this stack");
+  });
+
+  test("refuses one module on two maps", () => {
+    const { stack, cluster } = testStack();
+    const takeOverFrom = eksIn(stack);
+    new EksAuthMap(stack, "First", { cluster, takeOverFrom });
+    expect(() => new EksAuthMap(stack, "Second", { cluster, owner: "second", takeOverFrom })).toThrow(
+      "Set takeOverFrom on one map",
+    );
+  });
 });
 
 describe("access entries", () => {
@@ -183,7 +284,6 @@ describe("access entries", () => {
   "aws_eks_access_entry.Auth_Entries_key-ci_EFF0AFA1",
   "aws_eks_access_policy_association.Auth_Entries_123456789012-role-dev_AmazonEKSClusterAdminPolicy_CF36032B",
   "helm_release.Auth_Release_6B6C6E8E",
-  "null_resource.Auth_Access_12E4D5A6",
   "null_resource.Auth_Mode_9BF91207",
   "null_resource.Auth_State_A5BEFE97",
   "null_resource.Cluster_Reachable_4E0735A2",

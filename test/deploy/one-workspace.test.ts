@@ -10,6 +10,7 @@ test("the one-workspace example creates a cluster and fills it in one remote run
     TF_VAR_developer_role_arn: role("dev"),
     TF_VAR_subnet_ids: '["subnet-1", "subnet-2"]',
   };
+  await sandbox.aws.createPrincipal(role("dev"));
   const workspace = await sandbox
     .workspace({ env })
     .synthApp("examples/one-workspace/main.ts", { CLUSTER_NAME: "new" });

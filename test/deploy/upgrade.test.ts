@@ -30,7 +30,12 @@ for (const commit of RELEASES) {
       (await sandbox.cluster.kube.everything())
         .filter(({ kind, type }) => !PASSING_KINDS.includes(kind) && type !== "helm.sh/release.v1")
         .map((object) => `${object.kind} ${keyOf(object)} ${object.metadata.uid}`);
-    const entries = () => Promise.all([live.roles(), live.section("mapUsers"), live.section("mapAccounts")]);
+    const entries = async () => {
+      // The first release left some usernames empty, and today's fills them in.
+      const roles = (await live.roles()).map(({ rolearn, groups }) => ({ rolearn, groups }));
+      const identities = await Promise.all(EXISTING_PRINCIPALS.map((arn) => sandbox.cluster.as(arn).whoAmI()));
+      return [roles, identities, await live.section("mapUsers"), await live.section("mapAccounts")];
+    };
     const mappedRoles = async () => (await live.roles()).map(({ rolearn }) => rolearn);
 
     beforeAll(async () => {
@@ -46,7 +51,7 @@ for (const commit of RELEASES) {
       await neighbour.deploy(neighbourWith("first"));
     });
 
-    step("upgrades with no object made anew and no entry changed, and then plans nothing", async () => {
+    step("upgrades with no object made anew and no access changed, and then plans nothing", async () => {
       const [objectsBefore, entriesBefore] = [await objectIds(), await entries()];
       sandbox.aws.calls.length = 0;
 

@@ -4,7 +4,8 @@ import * as path from "node:path";
 import { DataTerraformRemoteStateLocal, TerraformStack, Testing } from "cdktf";
 import { Construct } from "constructs";
 import * as kit from "../../lib";
-import { synthesize } from "../assertions";
+import { synthesize, testStack } from "../assertions";
+import { role } from "../auth/fixtures";
 import { kubeconfig } from "../connection/fixtures";
 import { broadStack } from "./broad-stack";
 
@@ -56,4 +57,18 @@ describe("a stack with every construct and every option that makes a resource", 
     );
     expect(missing.map(([name]) => name)).toEqual([]);
   });
+});
+
+test("namespace grants, permission sets and Auto Mode nodes keep their resource addresses and release names", () => {
+  const { stack, cluster } = testStack();
+  const nodeRoles = [{ arn: role("auto"), type: kit.NodeType.AUTO }];
+  const map = new kit.EksAuthMap(stack, "Auth", { cluster, mode: kit.AuthMode.API, nodeRoles });
+  map.grantNamespaces("web", {
+    arn: role("web"),
+    level: kit.AccessLevel.EDIT,
+    namespaces: ["web"],
+    createNamespaces: true,
+  });
+  map.addSsoPermissionSet("Admin", { groups: ["system:masters"] });
+  expect(storedNames(synthesize(stack))).toMatchSnapshot();
 });

@@ -10,9 +10,11 @@ import { escapeTemplates } from "../../terraform/escaping";
 import { hcl, nonsensitive } from "../../terraform/expression";
 import { singleton } from "../../terraform/registry";
 import { checkLiteral, checkLiteralOrToken, precondition, requireLiteral, Rule } from "../../terraform/validation";
-import { AccessPolicy } from "../mappings";
-import { ARN_RULES, Principal } from "../principal";
-import { ENTRY_TYPES, MASTERS, screenings } from "./refusals";
+import { AccessPolicy, NodeType } from "../mappings";
+import { ARN_RULES, MASTERS, Principal } from "../principal";
+import { ENTRY_TYPES, screenings } from "./refusals";
+
+const ADMIN_POLICY = "AmazonEKSClusterAdminPolicy";
 
 const POLICY: Rule = {
   pattern: /^(arn:aws[a-z-]*:eks::aws:cluster-access-policy\/)?\w+$/,
@@ -37,6 +39,7 @@ export class AccessEntry extends Construct {
   public readonly entry: EksAccessEntry;
   public readonly associations: EksAccessPolicyAssociation[] = [];
 
+  private username?: string;
   private readonly groupLists: string[][] = [];
   /** For each policy's name, the scope that each mapping gives it. */
   private readonly scopes = new Map<string, (string[] | undefined)[]>();
@@ -44,7 +47,7 @@ export class AccessEntry extends Construct {
   constructor(
     scope: Construct,
     id: string,
-    private readonly props: AccessEntryProps,
+    public readonly props: AccessEntryProps,
   ) {
     super(scope, id);
     const { cluster, first, dependsOn } = props;
@@ -58,17 +61,30 @@ export class AccessEntry extends Construct {
     checkLiteralOrToken(props.map, `${first.source}.arn`, first.arn, ARN_RULES[first.list], this.entry);
   }
 
+  /** What the entry gives, in words that can be compared with an aws-auth entry's. Lists may nest. */
+  public get grants(): unknown[] {
+    const policies = [...this.scopes].map(([name, scopes]) =>
+      scopes.map((namespaces) => {
+        if (namespaces) return hcl`formatlist("%s in %s", ${name}, ${namespaces})`;
+        return name === ADMIN_POLICY ? MASTERS : name;
+      }),
+    );
+    return [this.username === undefined ? [] : `the username ${this.username}`, this.groupLists, policies];
+  }
+
   public add(principal: Principal): void {
     this.checkAgreement(principal);
     this.screen(principal);
     if (principal.adoptExisting) this.adopt();
+    if (principal.nodeType === NodeType.AUTO) this.associate(principal.source, { policy: "AmazonEKSAutoNodePolicy" });
     if (principal.nodeType) return;
 
-    if (principal.username !== undefined) this.entry.userName = escapeTemplates(principal.username);
+    this.username ??= principal.username;
+    if (this.username !== undefined) this.entry.userName = escapeTemplates(this.username);
     this.groupLists.push(principal.groups.filter((group) => group !== MASTERS));
     // Set even when empty: without it, the provider would leave the last group in place.
     this.entry.kubernetesGroups = union(this.groupLists);
-    if (principal.groups.includes(MASTERS)) this.associate(principal.source, { policy: "AmazonEKSClusterAdminPolicy" });
+    if (principal.groups.includes(MASTERS)) this.associate(principal.source, { policy: ADMIN_POLICY });
     principal.accessPolicies?.forEach((policy, index) =>
       this.associate(`${principal.source}.accessPolicies[${index}]`, policy),
     );

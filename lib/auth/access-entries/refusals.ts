@@ -1,15 +1,14 @@
 import { Token } from "cdktf";
 import { NodeType } from "../mappings";
-import { Principal } from "../principal";
+import { MASTERS, Principal } from "../principal";
 
 export const ENTRY_TYPES: Record<NodeType, string> = {
   LINUX: "EC2_LINUX",
   WINDOWS: "EC2_WINDOWS",
   FARGATE: "FARGATE_LINUX",
   HYBRID: "HYBRID_LINUX",
+  AUTO: "EC2",
 };
-
-export const MASTERS = "system:masters";
 
 /** The way out for whatever only aws-auth can express. */
 export const KEEP_IN_CONFIG_MAP = "Keep it in a second EksAuthMap with mode CONFIG_MAP and another owner.";

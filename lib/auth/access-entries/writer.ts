@@ -1,13 +1,16 @@
 import type { EksAccessEntry } from "@cdktf/provider-aws/lib/eks-access-entry";
-import { ITerraformDependable, Token } from "cdktf";
+import { ITerraformDependable, TerraformResource, Token } from "cdktf";
 import { Construct } from "constructs";
 import { IEksConnection } from "../../connection/connection-base";
 import { declarePermission } from "../../iam/deployer-permissions";
 import { fail } from "../../terraform/errors";
-import { Readiness } from "../../terraform/ordering";
+import { hcl, lazyLocal, local, nonsensitive } from "../../terraform/expression";
 import { singleton } from "../../terraform/registry";
-import { Principal, principalId } from "../principal";
+import { refuseProblems } from "../../terraform/validation";
+import { deployerArn } from "../deployer";
+import { Principal, principalId, principalIdAtPlan } from "../principal";
 import { AccessEntry } from "./access-entry";
+import { waitUntilEffective } from "./wait";
 
 const ENTRY_ACTIONS = [
   "eks:DescribeAccessEntry",
@@ -25,17 +28,41 @@ const ENTRY_ACTIONS = [
 export class AccessEntryWriter extends Construct implements ITerraformDependable {
   public readonly fqn: string;
 
+  /** A Terraform list of `{ id, arn, label, is_node, grants }`, one for each access entry. */
+  public readonly summaries: string;
+
+  /** A Terraform condition: one of the entries is for the role or user that Terraform acts as. */
+  public readonly includesDeployer: string;
+
   private readonly byPrincipal = new Map<string, AccessEntry>();
 
+  /** @param gate comes before every access entry */
   constructor(
     private readonly map: Construct,
     private readonly cluster: IEksConnection,
-    private readonly dependsOn: ITerraformDependable[],
+    private readonly gate: TerraformResource,
   ) {
     super(map, "Entries");
-    this.fqn = new Readiness(this, () =>
-      [...this.byPrincipal.values()].flatMap(({ entry, associations }) => [entry, ...associations]).map(({ id }) => id),
-    ).fqn;
+    const rows = lazyLocal(this, "Rows", () => [...this.byPrincipal.values()].map(rowOf));
+    this.summaries = local(
+      this,
+      "Summaries",
+      hcl`[for row in ${nonsensitive(rows)} : merge(row, { id = ${principalIdAtPlan(hcl`row.arn`)}, grants = sort(flatten(row.grants)) }) if row.arn != null]`,
+    );
+    this.refuseTwins();
+
+    const deployer = local(this, "Deployer", hcl`lower(${deployerArn(this, cluster)})`);
+    this.includesDeployer = hcl`contains(${this.summaries}[*].id, ${deployer})`;
+    const times = lazyLocal(this, "Times", () =>
+      [...this.byPrincipal.values()].map(({ entry, associations, props }) => ({
+        arn: props.first.arn,
+        times: [entry.createdAt, ...associations.map(({ associatedAt }) => associatedAt)],
+      })),
+    );
+    const deployersTimes = hcl`flatten([for row in ${times} : row.times if ${principalIdAtPlan(nonsensitive(hcl`row.arn`))} == ${deployer}])`;
+    // The list refers to every entry and association, so the wait comes after them all.
+    this.fqn = waitUntilEffective(this, cluster, deployersTimes).fqn;
+
     const { clusterName, awsProvider } = cluster;
     declarePermission(this, {
       actions: ["eks:CreateAccessEntry"],
@@ -54,9 +81,11 @@ export class AccessEntryWriter extends Construct implements ITerraformDependable
   }
 
   public add(principal: Principal): void {
-    const { map, cluster, dependsOn } = this;
-    const id = this.constructId(principal);
+    const { map, cluster, gate } = this;
     const earlier = this.byPrincipal.get(principalId(principal.arn));
+    // A token cannot name a resource, so a further mapping of it goes under the key that it has.
+    const sharesKey = earlier && principal.key === undefined && Token.isUnresolved(principal.arn);
+    const id = sharesKey ? earlier.node.id : this.constructId(principal);
     if (earlier && earlier !== this.node.tryFindChild(id)) {
       fail(
         map,
@@ -66,7 +95,7 @@ export class AccessEntryWriter extends Construct implements ITerraformDependable
     const entry = singleton(
       this,
       id,
-      (scope) => new AccessEntry(scope, id, { map, cluster, dependsOn, first: principal }),
+      (scope) => new AccessEntry(scope, id, { map, cluster, dependsOn: [gate], first: principal }),
     );
     entry.add(principal);
     this.byPrincipal.set(principalId(principal.arn), entry);
@@ -76,6 +105,19 @@ export class AccessEntryWriter extends Construct implements ITerraformDependable
         resources: [principal.arn],
         awsProvider: cluster.awsProvider,
       });
+  }
+
+  /** Two resources for one access entry collide, and if both adopt it, removing either deletes it. */
+  private refuseTwins(): void {
+    const byPrincipal = hcl`{ for row in ${this.summaries} : row.id => row... }`;
+    refuseProblems(
+      this.map,
+      this.gate,
+      "TwinProblems",
+      hcl`[for rows in ${byPrincipal} :
+      format("%s name the same principal, %q, which can have only one access entry. Keep one of these mappings.", join(" and ", rows[*].label), rows[0].arn)
+      if length(rows) > 1]`,
+    );
   }
 
   private constructId({ source, arn, key }: Principal): string {
@@ -89,4 +131,9 @@ export class AccessEntryWriter extends Construct implements ITerraformDependable
     }
     return principalId(arn).replace(/^.*::/, "").replace(/[:/]/g, "-");
   }
+}
+
+function rowOf({ grants, props: { first } }: AccessEntry): object {
+  const label = first.key === undefined ? first.source : `${first.source} (key "${first.key}")`;
+  return { arn: first.arn, label, is_node: first.nodeType !== undefined, grants };
 }

@@ -1,6 +1,7 @@
 import { Construct } from "constructs";
 import { hcl, local, nonsensitive, replaceMatches } from "../../terraform/expression";
 import { MAX_MODULE_YAML_LENGTH, TOO_LARGE } from "./limits";
+import { RECORD_PREFIX } from "./record";
 
 /** Terraform expressions. Each row has the `source` that an error should name. */
 export interface ModuleYaml {
@@ -12,9 +13,11 @@ export interface ModuleYaml {
   readonly problems: string;
   /** Raises the YAML parser's own error, which has the line. Otherwise it is true. */
   readonly parses: string;
+  /** The sources of the items that hold an ownership record. */
+  readonly dumpsOfManagedMaps: string;
 }
 
-const SECTIONS = ["mapRoles", "mapUsers", "mapAccounts"];
+export const SECTIONS = ["mapRoles", "mapUsers", "mapAccounts"];
 const ENTRY_KEYS = ["rolearn", "userarn", "username", "groups"];
 /** What surrounds the data in a manifest, and in the resource that v17 of the module outputs. */
 const ENVELOPE = ["apiVersion", "kind", "metadata", "data", "binaryData", "binary_data", "immutable", "id"];
@@ -28,13 +31,21 @@ const SEPARATOR = "\u0001";
 const DOCUMENT_BOUNDARY = /^(---|\.\.\.)[ \t]*(#.*)?\r?$/m;
 /** A line that is no comment or directive. `yamldecode` fails on text without one. */
 const CONTENT = /^[ \t]*[^\s#%]/m;
+/** A section with no entries, in each of its spellings. */
+export const BLANK_SECTION = /^(\s|#.*|---|""|''|null|~)*$/;
 const SECTION_KEY = /^[ \t]*["']?(mapRoles|mapUsers|mapAccounts)["']?[ \t]*:/m;
 const ARN_KEY = /^[ \t-]*["']?(?:role|user)arn["']?[ \t]*:/im;
 const DIGITS = /["']?\b(\d+)\b["']?/;
 
 /** Keeps the leading zeros of account ids, which YAML would read as numbers. */
-export function withQuotedDigits(text: string): string {
+function withQuotedDigits(text: string): string {
   return replaceMatches(text, DIGITS, '"$1"');
+}
+
+/** The YAML documents in a text, without the empty ones. */
+export function documentsIn(text: string): string {
+  const parts = hcl`split(${SEPARATOR}, ${replaceMatches(text, DOCUMENT_BOUNDARY, SEPARATOR)})`;
+  return hcl`[for part in ${parts} : part if can(regex(${CONTENT}, part))]`;
 }
 
 /** JSON first, since YAML refuses the surrogate pairs that JSON writers escape emoji with. */
@@ -65,9 +76,7 @@ export function readModuleYaml(parent: Construct, items: string): ModuleYaml {
   const documents = step(
     "Documents",
     hcl`flatten([for item in ${texts} : [
-      for text in split(${SEPARATOR}, ${replaceMatches(hcl`item.text`, DOCUMENT_BOUNDARY, SEPARATOR)}) :
-        { source = item.source, text = text, value = ${decoded(hcl`text`)} }
-      if can(regex(${CONTENT}, text))
+      for text in ${documentsIn(hcl`item.text`)} : { source = item.source, text = text, value = ${decoded(hcl`text`)} }
     ] if length(${oversized}) == 0])`,
   );
   // A document is a Kubernetes List, v17's list of resources, or one thing.
@@ -91,7 +100,7 @@ export function readModuleYaml(parent: Construct, items: string): ModuleYaml {
         key = key,
         text = text,
         value = ${decoded(hcl`key == "mapAccounts" ? ${withQuotedDigits(hcl`text`)} : text`)}
-      } if contains(${[...SECTIONS, BARE_LIST]}, key) && can(regex(${CONTENT}, text))
+      } if contains(${[...SECTIONS, BARE_LIST]}, key) && can(regex(${CONTENT}, text)) && !can(regex(${BLANK_SECTION}, text))
     ] if found.fields != null])`,
   );
   const entries = step(
@@ -149,5 +158,6 @@ export function readModuleYaml(parent: Construct, items: string): ModuleYaml {
   );
   // The timestamp is unknown while Terraform validates, when this error would hide the one that names the item.
   const parses = hcl`length([for part in ${unreadable} : yamldecode(part.text) if plantimestamp() != ""]) == 0`;
-  return { mappings, accounts, problems, parses };
+  const dumpsOfManagedMaps = hcl`[for item in ${texts} : item.source if strcontains(item.text, ${RECORD_PREFIX})]`;
+  return { mappings, accounts, problems, parses, dumpsOfManagedMaps };
 }

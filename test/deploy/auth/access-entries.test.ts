@@ -1,22 +1,15 @@
-import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import { TerraformStack } from "cdktf";
-import { AuthMode, EksAuthMap, EksConnection, NodeType } from "../../../lib";
+import { AuthMode, NodeType } from "../../../lib";
 import { moduleOutput, nodeEntry, person, personEntry, role, user } from "../../auth/fixtures";
-import { Json, REGION, useSandbox } from "../../sandbox";
-import { deployerPolicyOf, expectPolicyCovers, outputDeployerPolicy } from "../deployer-policy";
+import { Json, useSandbox } from "../../sandbox";
+import { deployerPolicyOf, expectPolicyCovers } from "../deployer-policy";
 import { knownAtPlan, unknownUntilApply } from "../tokens";
-import { AuthProps, expectSettled, useAwsAuth } from "./support";
+import { eksStack, expectSettled, useAwsAuth } from "./support";
 
 const sandbox = useSandbox();
 const live = useAwsAuth(sandbox);
 const clusterName = "sandbox";
-
-const eksStack = (props: AuthProps | ((stack: TerraformStack) => AuthProps)) => (stack: TerraformStack) => {
-  new AwsProvider(stack, "Aws", { region: REGION });
-  outputDeployerPolicy(stack);
-  const cluster = new EksConnection(stack, "Cluster", { clusterName });
-  new EksAuthMap(stack, "Auth", { cluster, ...(typeof props === "function" ? props(stack) : props) });
-};
+const SSO = role("aws-reserved/sso.amazonaws.com/AWSReservedSSO_Admin_0123");
 
 /** Each access entry by its principal, with its policies' scopes by name. */
 async function accessEntries(): Promise<Record<string, Json>> {
@@ -37,6 +30,11 @@ async function accessEntries(): Promise<Record<string, Json>> {
   return entries;
 }
 
+beforeAll(async () => {
+  const roles = ["creator", "dev", "linux", "windows", "early", "late", "stays", "nodes"].map(role);
+  for (const arn of [...roles, SSO, user("auditor")]) await sandbox.aws.createPrincipal(arn);
+});
+
 beforeEach(async () => {
   sandbox.cluster.authenticationMode = "API";
   for (const principalArn of Object.keys(await accessEntries()))
@@ -46,14 +44,13 @@ beforeEach(async () => {
 test("makes access entries and policy associations, adopts the creator's, and needs no more than DeployerPolicy", async () => {
   sandbox.cluster.authenticationMode = "API";
   await sandbox.aws.eks("CreateAccessEntry", { clusterName, principalArn: role("creator") });
-  const sso = role("aws-reserved/sso.amazonaws.com/AWSReservedSSO_Admin_0123");
   const view = (...namespaces: string[]) => [{ policy: "AmazonEKSViewPolicy", namespaces }];
   const props = (groups: string[], order: <T>(list: T[]) => T[]) => (stack: TerraformStack) => ({
     mode: AuthMode.API,
     roles: order([
       { arn: role("creator"), groups: ["system:masters"], adoptExisting: true },
       {
-        arn: unknownUntilApply(stack, "Sso", sso),
+        arn: unknownUntilApply(stack, "Sso", SSO),
         key: "admins",
         username: "admin:{{SessionName}}",
         groups: ["system:masters", "ops"],
@@ -76,7 +73,7 @@ test("makes access entries and policy associations, adopts the creator's, and ne
   const admin = { AmazonEKSClusterAdminPolicy: "cluster" };
   expect(await accessEntries()).toEqual({
     [role("creator")]: expect.objectContaining({ policies: admin }),
-    [sso]: { type: "STANDARD", username: "admin:{{SessionName}}", groups: ["ops"], policies: admin },
+    [SSO]: { type: "STANDARD", username: "admin:{{SessionName}}", groups: ["ops"], policies: admin },
     [role("dev")]: {
       type: "STANDARD",
       username: "dev",
@@ -99,21 +96,22 @@ test("makes access entries and policy associations, adopts the creator's, and ne
   expectPolicyCovers(policy, sandbox.aws.calls);
 });
 
-test("lets a deployer that has no access yet grant it to itself", async () => {
-  const { cluster, aws } = sandbox;
-  cluster.authenticationMode = "API_AND_CONFIG_MAP";
-  cluster.signIn.deployer = "unauthorized";
-  const associate = aws.handlers["eks:AssociateAccessPolicy"];
-  aws.handlers["eks:AssociateAccessPolicy"] = (...call) => {
-    cluster.signIn.deployer = "admin";
-    aws.handlers["eks:AssociateAccessPolicy"] = associate;
-    return associate(...call);
-  };
-
-  await sandbox
-    .workspace()
-    .deploy(eksStack({ mode: AuthMode.API_AND_CONFIG_MAP, roles: [person("ci", ["system:masters"])] }));
-  expect(await live().roles()).toEqual([personEntry("ci", ["system:masters"])]);
+test("stops the plan, and names both keys, when two tokens are one role", async () => {
+  const withKeys = (...keys: string[]) =>
+    eksStack((stack) => ({
+      mode: AuthMode.API,
+      nodeRoles: keys.map((key, index) => ({
+        key,
+        arn: knownAtPlan(stack, key, role("nodes")),
+        adoptExisting: index > 0,
+      })),
+    }));
+  const workspace = sandbox.workspace();
+  await workspace.deploy(withKeys("blue"));
+  await expect(workspace.synth(withKeys("blue", "green")).plan()).rejects.toThrow(
+    `test/Auth: nodeRoles[0] (key "blue") and nodeRoles[1] (key "green") name the same principal, "${role("nodes")}"`,
+  );
+  expect(await sandbox.cluster.as(role("nodes")).whoAmI()).toMatchObject({ groups: ["system:nodes"] });
 });
 
 test("refuses at plan a mode that the cluster would ignore, and a token that has no access-entry form", async () => {

@@ -1,6 +1,6 @@
 import { nodeEntry, person, personEntry, role, user } from "../../auth/fixtures";
 import { Json, useSandbox, Workspace } from "../../sandbox";
-import { authStack, expectSettled, LiveAwsAuth } from "./support";
+import { authStack, expectSettled, LiveAwsAuth, reviewAndDeploy } from "./support";
 
 const sandbox = useSandbox();
 const PROPS = {
@@ -37,7 +37,7 @@ const DRIFTS: [string, () => Promise<unknown>, string[]][] = [
   [
     "a backup brings back a revoked entry",
     () => live.write(backup.data, { annotations: backup.metadata.annotations }),
-    [],
+    [role("revoked")],
   ],
   [
     "the owner's marker is deleted",
@@ -48,15 +48,16 @@ const DRIFTS: [string, () => Promise<unknown>, string[]][] = [
 
 test.each(DRIFTS)("plans and applies a repair when %s", async (_, drift, named) => {
   await drift();
-  const plan = await workspace.plan();
-  expect(plan.changes).toEqual([expect.stringMatching(/^update helm_release\.Auth_/)]);
-  await workspace.apply(plan);
+  const { changes, cluster } = await reviewAndDeploy(workspace);
+  expect(changes).toEqual([expect.stringMatching(/^update helm_release\.Auth_/)]);
+  const changed = Object.keys(cluster).filter((arn) => cluster[arn].includes(" -> "));
+  expect(changed.sort()).toEqual([...named].sort());
 
   expect(await live.roles()).toEqual([personEntry("dev"), nodeEntry("nodes")]);
-  expect(await live.section("mapUsers")).toEqual([{ userarn: user("ops") }]);
+  expect(await live.section("mapUsers")).toEqual([{ userarn: user("ops"), username: user("ops") }]);
   expect(await live.section("mapAccounts")).toEqual(["012345670123"]);
-  const marker = await sandbox.cluster.kube.get("v1/ConfigMap", "kube-system/aws-auth-owner-default");
-  expect(marker.data.stamp.split(", repairs ")[1]?.split(", ") ?? []).toEqual(named);
+  expect(await sandbox.cluster.as(role("dev")).whoAmI()).toEqual({ username: "dev", groups: ["viewers"] });
+  expect(await sandbox.cluster.kube.find("v1/ConfigMap", "kube-system/aws-auth-owner-default")).toBeDefined();
   await expectSettled(workspace);
 });
 

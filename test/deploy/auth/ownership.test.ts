@@ -42,6 +42,15 @@ test("writes the ownership record in format 1", async () => {
     stateId: expect.stringMatching(/^\d+$/),
     stamp: expect.stringMatching(/^\d{4}-/),
     record: expect.any(String),
+    memory: expect.any(String),
+  });
+  expect((await live().object()).metadata.annotations["cdktf-eks-kit/stamp.default"]).toBe(marker.data.stamp);
+  expect(JSON.parse(marker.data.memory)).toEqual({
+    plan: { stamp: marker.data.stamp, resourceVersion: "", saw: {}, removes: [] },
+    notes: { "84778362839c": { signature: "5aa69e61", username: "" } },
+    accessEntries: {},
+    first: {},
+    later: {},
   });
 });
 

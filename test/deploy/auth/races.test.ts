@@ -2,10 +2,10 @@ import { HelmProvider } from "@cdktf/provider-helm/lib/provider";
 import { TerraformStack } from "cdktf";
 import { EksAuthMap } from "../../../lib/auth";
 import { EksConnection } from "../../../lib/connection";
-import { nodeEntry, person, personEntry } from "../../auth/fixtures";
+import { nodeEntry, person, personEntry, role } from "../../auth/fixtures";
 import { useSandbox } from "../../sandbox";
 import { ApiProxy } from "./api-proxy";
-import { expectSettled, useAwsAuth } from "./support";
+import { expectSettled, reviewAndDeploy, useAwsAuth } from "./support";
 
 const sandbox = useSandbox();
 const live = useAwsAuth(sandbox);
@@ -55,6 +55,19 @@ describe.each(["afterLookup", "beforeWrite"] as const)("when EKS writes at %s", 
     expect(await live().roles()).toEqual([personEntry("dev"), nodeEntry("racer")]);
     await expectSettled(workspace);
   });
+});
+
+test("revokes a mapping at the next deploy, when a writer that drops the annotations wins the race", async () => {
+  const workspace = sandbox.workspace();
+  await workspace.deploy(mapping("dev", "leaver"));
+  proxy.beforeWrite(() => live().write({}, { annotations: null, labels: null }));
+  await expect(workspace.deploy(mapping("dev"))).rejects.toThrow(REFUSED_WRITE);
+  expect(await sandbox.cluster.as(role("leaver")).whoAmI()).toBeDefined();
+
+  const { code, cluster } = await reviewAndDeploy(workspace);
+  expect(Object.keys({ ...code, ...cluster })).toEqual([role("leaver")]);
+  expect(await sandbox.cluster.as(role("leaver")).whoAmI()).toBeUndefined();
+  await expectSettled(workspace);
 });
 
 test("the API server reads a resourceVersion with a leading zero as the same number", async () => {

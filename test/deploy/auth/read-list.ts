@@ -8,11 +8,13 @@ import { hcl, local } from "../../../lib/terraform/expression";
 export function outputList(parent: Construct, name: string, items: (scope: Construct) => unknown[]): void {
   const scope = new Construct(parent, name);
   const yaml = readModuleYaml(scope, local(scope, "Items", items(scope)));
-  const { entries, accounts, problems } = mergeEntries(scope, {
+  const { forChart, problems } = mergeEntries(scope, {
     checked: hcl`[]`,
     unchecked: yaml.mappings,
     accounts: yaml.accounts,
+    revoked: hcl`[]`,
+    hasUnchecked: () => true,
   });
-  const value = { entries, accounts, problems: hcl`concat(${yaml.problems}, ${problems})` };
+  const value = hcl`merge(${forChart}, { problems = concat(${yaml.problems}, ${problems}) })`;
   new TerraformOutput(scope, "Read", { value: hcl`jsonencode(${value})` }).overrideLogicalId(name);
 }

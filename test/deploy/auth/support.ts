@@ -1,8 +1,11 @@
+import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import { TerraformStack } from "cdktf";
 import { parse, stringify } from "yaml";
 import { EksAuthMap, EksAuthMapProps } from "../../../lib/auth";
 import { EksConnection } from "../../../lib/connection";
-import { Cluster, Json, KubernetesClient, Sandbox, Workspace } from "../../sandbox";
+import { Cluster, Json, KubernetesClient, REGION, Sandbox, StackDefinition, Workspace } from "../../sandbox";
+import { outputDeployerPolicy } from "../deployer-policy";
+import { AccessInPlan, readAccess } from "./plan-reader";
 
 export type AuthProps = Omit<EksAuthMapProps, "cluster">;
 
@@ -75,6 +78,37 @@ export function authStack(cluster: Cluster, props: AuthProps | ((stack: Terrafor
       cluster: EksConnection.fromProviders(stack, "Cluster", cluster.providers(stack)),
       ...(typeof props === "function" ? props(stack) : props),
     });
+}
+
+/** A stack with one map, which signs in to the cluster named "sandbox" through AWS. */
+export function eksStack(
+  props: AuthProps | ((stack: TerraformStack) => AuthProps),
+  add?: (map: EksAuthMap) => unknown,
+) {
+  return (stack: TerraformStack) => {
+    new AwsProvider(stack, "Aws", { region: REGION });
+    outputDeployerPolicy(stack);
+    const cluster = new EksConnection(stack, "Cluster", { clusterName: "sandbox" });
+    const map = new EksAuthMap(stack, "Auth", { cluster, ...(typeof props === "function" ? props(stack) : props) });
+    add?.(map);
+  };
+}
+
+/** Plans, applies that plan, and returns what it said. */
+export async function reviewAndDeploy(
+  workspace: Workspace,
+  define?: StackDefinition,
+): Promise<AccessInPlan & { changes: string[]; warnings: string }> {
+  if (define) workspace.synth(define);
+  const plan = await workspace.plan();
+  const said = await readAccess(plan);
+  await workspace.apply(plan);
+  return { ...said, changes: plan.changes, warnings: plan.warnings };
+}
+
+/** Signs in as the principal, and tries something that only a cluster admin may. */
+export function isAdmin(cluster: Cluster, arn: string): Promise<boolean> {
+  return cluster.as(arn).can("create", "namespaces");
 }
 
 export async function expectSettled(workspace: Workspace): Promise<void> {

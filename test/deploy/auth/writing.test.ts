@@ -1,6 +1,6 @@
 import { Token } from "cdktf";
 import { stringify } from "yaml";
-import { NodeType } from "../../../lib/auth";
+import { IdentityMapping, NodeType } from "../../../lib/auth";
 import {
   moduleOutput,
   NODE_GROUPS,
@@ -13,7 +13,7 @@ import {
 } from "../../auth/fixtures";
 import { useSandbox } from "../../sandbox";
 import { knownAtPlan, unknownUntilApply } from "../tokens";
-import { authStack, expectSettled, useAwsAuth } from "./support";
+import { authStack, expectSettled, reviewAndDeploy, useAwsAuth } from "./support";
 
 const sandbox = useSandbox();
 const live = useAwsAuth(sandbox);
@@ -52,7 +52,9 @@ test("creates aws-auth from every kind of input, tokens included", async () => {
     { rolearn: role("path/fargate"), ...fargate },
     nodeEntry("windows", WINDOWS_GROUPS),
   ]);
-  expect(await live().section("mapUsers")).toEqual([{ userarn: user("team/ops"), groups: ["ops"] }]);
+  expect(await live().section("mapUsers")).toEqual([
+    { userarn: user("team/ops"), username: user("team/ops"), groups: ["ops"] },
+  ]);
   expect((await live().object()).data.mapAccounts).toBe('- "000000000042"\n- "012345670123"\n');
   await expectSettled(workspace);
 });
@@ -109,11 +111,26 @@ test("plans nothing when the input is reordered, and a line for each change of a
   const text = await (await workspace.plan()).text();
   const lines = text.split("\n").map((line) => line.trim().replace(/ +/g, " "));
   expect(lines.filter((line) => /^[-+~] "arn:/.test(line))).toEqual([
-    `- "${role("a")}" = "a [x, y]" -> null`,
+    `- "${role("a")}" = "a [x, y]"`,
     `~ "${role("b")}" = "b [x, y]" -> "b [x]"`,
     `+ "${role("d")}" = "d [viewers]"`,
   ]);
   expect(text).not.toContain("role/unchanged");
+});
+
+test("plans one more role in at most 45 lines, and destroys nothing", async () => {
+  await live().editRoles(() => [nodeEntry("nodes"), personEntry("stranger")]);
+  const roles = Array.from({ length: 40 }, (_, index) => person(`team-${index}`));
+  const withRoles = (roles: IdentityMapping[]) =>
+    authStack(sandbox.cluster, { roles, moduleYaml: [moduleOutput(role("nodes"))] });
+  const workspace = sandbox.workspace();
+  await workspace.deploy(withRoles(roles));
+
+  const { text, code, cluster } = await reviewAndDeploy(workspace, withRoles([...roles, person("new")]));
+  expect({ code, cluster }).toEqual({ code: { [role("new")]: { after: "new [viewers]" } }, cluster: {} });
+  expect(text).toContain("Plan: 0 to add, 1 to change, 0 to destroy.");
+  expect(text.split("\n").length).toBeLessThanOrEqual(45);
+  expect(await sandbox.cluster.as(role("new")).whoAmI()).toEqual({ username: "new", groups: ["viewers"] });
 });
 
 test("writes nothing when module YAML is malformed, whether that is known at plan or only at apply", async () => {

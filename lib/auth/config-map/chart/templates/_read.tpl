@@ -1,63 +1,88 @@
-{{- /* Adds to a job: mine, from ARN digest to entry digest, and theirs, from ARN digest to each other owner's. */}}
+{{- /*
+Adds to a job:
+  mine    this owner's claims: from ARN digest to entry digest
+  theirs  the claims of the other owners that are deployed: from ARN digest, to owner, to entry digest
+*/}}
 {{- define "readClaims" }}
   {{- $job := . }}
+  {{- $owner := $job.root.Values.owner }}
   {{- $_ := set $job "mine" dict }}
   {{- $_ := set $job "theirs" dict }}
-  {{- range $owner, $record := $job.records }}
-    {{- range $claim := get $record $job.section | default list }}
-      {{- $digests := splitList ":" $claim }}
-      {{- if eq $owner $job.root.Values.owner }}
-        {{- $_ := set $job.mine (first $digests) (last $digests) }}
-      {{- else }}
-        {{- $byOwner := get $job.theirs (first $digests) | default dict }}
-        {{- $_ := set $job.theirs (first $digests) (set $byOwner $owner (last $digests)) }}
+  {{- range $name := append (keys $job.markers) $owner | uniq }}
+    {{- $annotation := print "cdktf-eks-kit/owner." $name }}
+    {{- /* A marker's copy stands in when aws-auth has lost its annotations. */}}
+    {{- with get $job.annotations $annotation | default (dig $name "record" "" $job.markers) }}
+      {{- $record := fromJson . }}
+      {{- if ne (toString $record.version) "1" }}
+        {{- include "refuse" (list $job.root (printf "the annotation %s on aws-auth is not a record of format 1. Upgrade cdktf-eks-kit, or remove the annotation if it was edited by hand." $annotation)) }}
+      {{- end }}
+      {{- range $section := list "mapRoles" "mapUsers" "mapAccounts" }}
+        {{- range $claim := get $record $section | default list }}
+          {{- $digests := splitList ":" $claim }}
+          {{- if eq $name $owner }}
+            {{- $_ := set $job.mine (first $digests) (last $digests) }}
+          {{- else }}
+            {{- $byOwner := get $job.theirs (first $digests) | default dict }}
+            {{- $_ := set $job.theirs (first $digests) (set $byOwner $name (last $digests)) }}
+          {{- end }}
+        {{- end }}
       {{- end }}
     {{- end }}
   {{- end }}
 {{- end }}
 
 {{- /*
-Adds to a job:
-  live           each entry as { id, raw, username, groups }, under a key that sorts in the live order
-  nodes          the node entries of each lowercase ARN
-  nodeUsernames  the username of each node role, under its ARN with and without the path
+Takes a job and a section's name. Adds to the job:
+  sections  the section's entries, each as { key, id, raw, username, groups, digest }, under keys that sort in the live order
+  live      the same entries, in a list under each ARN digest
+A section that is not a list of entries is left out.
 */}}
-{{- define "readLive" }}
-  {{- $job := . }}
-  {{- $isAccounts := eq $job.section "mapAccounts" }}
-  {{- $_ := set $job "arnKey" (eq $job.section "mapRoles" | ternary "rolearn" "userarn") }}
-  {{- range $key := list "live" "nodes" "nodeUsernames" }}{{ $_ := set $job $key dict }}{{ end }}
+{{- define "readSection" }}
+  {{- $job := first . }}
+  {{- $section := last . }}
+  {{- $rules := $job.root.Values.reading }}
+  {{- $isAccounts := eq $section "mapAccounts" }}
+  {{- $text := get $job.data $section }}
 
-  {{- $text := $job.text }}
-  {{- if $isAccounts }}
-    {{- /* As numbers, account ids would lose their leading zeros. */}}
-    {{- $text = regexReplaceAll `["']?\b(\d+)\b["']?` $text `"$1"` }}
+  {{- $items := list }}
+  {{- if not (regexMatch $rules.blankSection $text) }}
+    {{- $items = regexReplaceAll $rules.retypedValue $text (print "${1}" $rules.textMark "${2}") | fromYamlArray | compact }}
   {{- end }}
-
-  {{- range $index, $raw := fromYamlArray $text | compact }}
+  {{- $isList := true }}
+  {{- range $raw := $items }}
     {{- /* fromYamlArray returns its error as the only item. */}}
     {{- if or (not (kindIs ($isAccounts | ternary "string" "map") $raw)) (and $isAccounts (hasPrefix "error " (toString $raw))) }}
-      {{- include "refuse" (list $job.root (printf "%s in the live aws-auth is not a YAML list of entries (%v). Repair it in the cluster; nothing was written." $job.section $raw)) }}
+      {{- $isList = false }}
     {{- end }}
-
-    {{- $live := dict "id" $raw "raw" $raw }}
-    {{- if not $isAccounts }}
-      {{- $fields := dict }}
-      {{- range $key, $value := $raw }}{{ $_ := set $fields (lower $key) $value }}{{ end }}
-      {{- $_ := set $live "id" (get $fields $job.arnKey | toString | lower) }}
-      {{- $_ := set $live "username" ($fields.username | default "" | toString) }}
-      {{- $_ := set $live "groups" ($fields.groups | toStrings) }}
-
-      {{- $hasNodeUsername := hasPrefix "system:node:" $live.username }}
-      {{- if or $hasNodeUsername (has "system:nodes" $live.groups) }}
-        {{- $_ := set $job.nodes $live.id (append (get $job.nodes $live.id | default list) $live) }}
-      {{- end }}
-      {{- if $hasNodeUsername }}
-        {{- $_ := set $job.nodeUsernames $live.id $live.username }}
-        {{- $_ := set $job.nodeUsernames (regexReplaceAll ":role/.*/" $live.id ":role/") $live.username }}
-      {{- end }}
-    {{- end }}
-    {{- /* A map, because `append` copies its list each time. */}}
-    {{- $_ := set $job.live (printf "%06d" $index) $live }}
   {{- end }}
+
+  {{- if $isList }}
+    {{- $entries := dict }}
+    {{- range $index, $raw := $items }}
+      {{- $plain := toJson (list $raw) | replace $rules.textMark "" | mustFromJson | first }}
+      {{- $entry := dict "raw" $raw "id" $plain "username" "" "groups" list }}
+      {{- if $isAccounts }}
+        {{- /* Written in quotes, an id keeps its leading zeros for every reader. */}}
+        {{- $_ := set $entry "raw" $plain }}
+      {{- else }}
+        {{- $fields := dict }}
+        {{- range $key, $value := $plain }}{{ $_ := set $fields (lower $key) $value }}{{ end }}
+        {{- $_ := set $entry "id" (get $fields (eq $section "mapRoles" | ternary "rolearn" "userarn") | toString | lower) }}
+        {{- $_ := set $entry "username" ($fields.username | default "" | toString) }}
+        {{- $_ := set $entry "groups" ($fields.groups | toStrings | uniq | sortAlpha) }}
+      {{- end }}
+      {{- $key := sha256sum $entry.id | trunc 12 }}
+      {{- $_ := set $entry "key" $key }}
+      {{- $_ := set $entry "digest" (include "digest" $entry) }}
+      {{- /* A map, because `append` copies its list each time. */}}
+      {{- $_ := set $entries (printf "%06d" $index) $entry }}
+      {{- $_ := set $job.live $key (append (get $job.live $key | default list) $entry) }}
+    {{- end }}
+    {{- $_ := set $job.sections $section $entries }}
+  {{- end }}
+{{- end }}
+
+{{- /* Prints the entry digest of { username, groups }. */}}
+{{- define "digest" }}
+  {{- prepend .groups .username | join "\n" | sha256sum | trunc 8 }}
 {{- end }}

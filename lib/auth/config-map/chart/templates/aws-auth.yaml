@@ -1,9 +1,10 @@
 {{- $values := .Values }}
-{{- $list := $values.list | b64dec | mustFromJson }}
+{{- $plan := $values.memory.plan }}
 {{- $live := lookup "v1" "ConfigMap" "kube-system" "aws-auth" }}
 {{- $liveData := $live.data | default dict }}
 {{- $annotations := dig "metadata" "annotations" dict $live }}
 {{- $recordKey := print "cdktf-eks-kit/owner." $values.owner }}
+{{- $stampKey := print "cdktf-eks-kit/stamp." $values.owner }}
 
 {{- /* An owner is alive while its marker is there. */}}
 {{- $markers := dict }}
@@ -17,43 +18,51 @@
   {{- include "refuse" (list $ (printf "owner %q belongs to another Terraform state. Set another owner. If that state is lost, delete the ConfigMap kube-system/%s and apply again." $values.owner $markerName)) }}
 {{- end }}
 
-{{- /* The records of this owner and the living ones. A marker's copy stands in when aws-auth has lost its annotations. */}}
-{{- $records := dict }}
-{{- range $owner := append (keys $markers) $values.owner }}
-  {{- $key := print "cdktf-eks-kit/owner." $owner }}
-  {{- with get $annotations $key | default (dig $owner "record" "" $markers) }}
-    {{- $record := fromJson . }}
-    {{- if ne (toString $record.version) "1" }}
-      {{- include "refuse" (list $ (printf "the annotation %s on aws-auth is not a record of format 1. Upgrade cdktf-eks-kit, or remove the annotation if it was edited by hand." $key)) }}
-    {{- end }}
-    {{- $_ := set $records $owner $record }}
+{{- $job := dict "root" $ "data" $liveData "annotations" $annotations "markers" $markers }}
+{{- range $name := list "sections" "live" "declared" "removes" "revoked" "saw" "rewritten" }}{{ $_ := set $job $name dict }}{{ end }}
+{{- range $name := list "bySection" "claims" }}{{ $_ := set $job $name (dict "mapRoles" dict "mapUsers" dict "mapAccounts" dict) }}{{ end }}
+{{- include "readClaims" $job }}
+
+{{- /* The values keep a plan after it has been carried out. Its removals must not happen a second time. */}}
+{{- if ne (get $annotations $stampKey) $plan.stamp }}
+  {{- range $plan.removes }}{{ $_ := set $job.removes . true }}{{ end }}
+  {{- $_ := set $job "saw" $plan.saw }}
+  {{- $_ := set $job "isUnchanged" (eq $plan.resourceVersion (dig "metadata" "resourceVersion" "" $live)) }}
+{{- end }}
+{{- range $values.revoked }}{{ $_ := set $job.revoked . true }}{{ end }}
+
+{{- range $entry := concat $values.list.entries $values.list.accounts }}
+  {{- $section := "mapAccounts" }}
+  {{- if kindIs "string" $entry }}
+    {{- $entry = dict "arn" $entry "username" "" "groups" list }}
+  {{- else }}
+    {{- $section = contains ":role/" $entry.arn | ternary "mapRoles" "mapUsers" }}
   {{- end }}
+  {{- $key := lower $entry.arn | sha256sum | trunc 12 }}
+  {{- $_ := set $job.declared $key true }}
+  {{- $_ := set (get $job.bySection $section) (lower $entry.arn) (dict "key" $key "arn" $entry.arn "username" $entry.username "groups" $entry.groups) }}
 {{- end }}
 
-{{- /* For each section, what this owner declares, by lowercase ARN or account id. */}}
-{{- $declared := dict "mapRoles" dict "mapUsers" dict "mapAccounts" dict }}
-{{- range $entry := $list.entries }}
-  {{- $section := contains ":role/" $entry.arn | ternary "mapRoles" "mapUsers" }}
-  {{- $_ := set (get $declared $section) (lower $entry.arn) $entry }}
-{{- end }}
-{{- range $id := $list.accounts }}
-  {{- $_ := set $declared.mapAccounts $id (dict "arn" $id "username" "" "groups" list) }}
-{{- end }}
-
+{{- range $section, $_ := $job.bySection }}{{ include "readSection" (list $job $section) }}{{ end }}
 {{- $data := dict }}
 {{- $record := dict "version" 1 "digest" $values.digest }}
-{{- range $section, $entries := $declared }}
-  {{- $job := dict "root" $ "section" $section "text" (get $liveData $section) "declared" $entries "records" $records "claims" dict }}
-  {{- if or $entries (dig $values.owner $section list $records) }}
-    {{- $_ := set $data $section (include "merge" $job | default "[]\n") }}
-    {{- $_ := set $record $section (values $job.claims | sortAlpha) }}
+{{- range $section, $declared := $job.bySection }}
+  {{- $text := "" }}
+  {{- if hasKey $job.sections $section }}
+    {{- $text = include "merge" (list $job $section) | default "[]\n" }}
+  {{- else if or $declared (and $job.removes (not $job.isUnchanged)) }}
+    {{- include "refuse" (list $ (printf "%s in the live aws-auth is not a YAML list of entries. Repair it in the cluster; nothing was written." $section)) }}
+  {{- end }}
+  {{- if hasKey $job.rewritten $section }}
+    {{- $_ := set $data $section $text }}
   {{- else if hasKey $liveData $section }}
     {{- /* Copied, since Helm deletes a key that the last revision had and this one lacks. */}}
-    {{- $_ := set $data $section $job.text }}
+    {{- $_ := set $data $section (get $liveData $section) }}
   {{- end }}
+  {{- with get $job.claims $section }}{{ $_ := set $record $section (values . | sortAlpha) }}{{ end }}
 {{- end }}
 
-{{- $ownAnnotations := dict "helm.sh/resource-policy" "keep" $recordKey (toJson $record) }}
+{{- $ownAnnotations := dict "helm.sh/resource-policy" "keep" $recordKey (toJson $record) $stampKey $plan.stamp }}
 {{- include "checkSize" (list $ "data" 1048576 $data $liveData) }}
 {{- include "checkSize" (list $ "annotations" 262144 $ownAnnotations $annotations) }}
 
@@ -63,7 +72,8 @@ kind: ConfigMap
 metadata:
   name: {{ $markerName }}
   namespace: kube-system
-data: {{ dict "stateId" $values.stateId "stamp" $values.stamp "record" (toJson $record) | toJson }}
+{{- $memory := merge (dict "first" $values.first "later" $values.later) $values.memory }}
+data: {{ dict "stateId" $values.stateId "stamp" $plan.stamp "record" (toJson $record) "memory" (toJson $memory) | toJson }}
 {{- /* Always there, even with nothing to write: Helm deletes an object that a revision leaves out. */}}
 ---
 apiVersion: v1

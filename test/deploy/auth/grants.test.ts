@@ -1,0 +1,86 @@
+import { AccessLevel, AuthMode, EksAuthMap, NodeType } from "../../../lib";
+import { role, user } from "../../auth/fixtures";
+import { eventually, useSandbox } from "../../sandbox";
+import { deployerPolicyOf, expectPolicyCovers } from "../deployer-policy";
+import { eksStack, expectSettled, isAdmin, useAwsAuth } from "./support";
+
+const sandbox = useSandbox();
+useAwsAuth(sandbox);
+
+const sso = (name: string) => role(`aws-reserved/sso.amazonaws.com/eu-west-1/AWSReservedSSO_${name}_0123456789abcdef`);
+const [VIEWER, EDITOR, OWNER] = [role("teams/viewer"), user("editor"), sso("Web")];
+
+beforeAll(async () => {
+  for (const arn of [VIEWER, EDITOR, OWNER, sso("Admin"), sso("Admin_ReadOnly"), role("auto")])
+    await sandbox.aws.createPrincipal(arn);
+});
+
+/** The highest level at which the principal can act in the namespace. */
+async function levelOf(arn: string, namespace: string): Promise<string> {
+  const kube = sandbox.cluster.as(arn);
+  const roles = kube.request("GET", `/apis/rbac.authorization.k8s.io/v1/namespaces/${namespace}/roles`);
+  if (await roles.catch(() => false)) return "admin";
+  if (await kube.can("create", "configmaps", namespace)) return "edit";
+  return (await kube.can("list", "pods", namespace)) ? "view" : "none";
+}
+
+const levelsIn = (namespace: string) => Promise.all([VIEWER, EDITOR, OWNER].map((arn) => levelOf(arn, namespace)));
+
+test.each([AuthMode.CONFIG_MAP, AuthMode.API_AND_CONFIG_MAP, AuthMode.API])(
+  "grants namespaces and maps a permission set in mode %s, then narrows and removes the grants",
+  async (mode) => {
+    const { cluster, aws } = sandbox;
+    cluster.authenticationMode = mode;
+    const web = `web-${mode.toLowerCase().replaceAll("_", "-")}`;
+    const grants = (map: EksAuthMap) => {
+      const inWeb = { namespaces: [web], createNamespaces: true };
+      map.addSsoPermissionSet("Admin", { username: "admin:{{SessionName}}", groups: ["system:masters"] });
+      map.grantNamespaces("view", { ...inWeb, arn: VIEWER, level: AccessLevel.VIEW, namespaces: [web, "default"] });
+      map.grantNamespaces("edit", { ...inWeb, arn: EDITOR, level: AccessLevel.EDIT });
+      map.grantNamespaces("own", { ...inWeb, arn: map.addSsoPermissionSet("Web"), level: AccessLevel.ADMIN });
+    };
+    aws.calls.length = 0;
+    const workspace = sandbox.workspace();
+    await workspace.deploy(eksStack({ mode }, grants));
+
+    await eventually(async () => expect(await levelsIn(web)).toEqual(["view", "edit", "admin"]));
+    expect([await levelsIn("default"), await levelsIn("kube-system")]).toEqual([
+      ["view", "none", "none"],
+      ["none", "none", "none"],
+    ]);
+    expect(await cluster.as(sso("Admin")).whoAmI()).toMatchObject({ username: "admin:session" });
+    const admins = await Promise.all([sso("Admin"), sso("Admin_ReadOnly"), OWNER].map((arn) => isAdmin(cluster, arn)));
+    expect(admins).toEqual([true, false, false]);
+    expectPolicyCovers(deployerPolicyOf(workspace), aws.calls);
+    await expectSettled(workspace);
+
+    await workspace.deploy(
+      eksStack({ mode }, (map) =>
+        map.grantNamespaces("edit", { arn: EDITOR, level: AccessLevel.VIEW, namespaces: [web] }),
+      ),
+    );
+    await eventually(async () => expect(await levelsIn(web)).toEqual(["none", "view", "none"]));
+    expect(await cluster.as(VIEWER).whoAmI()).toBeUndefined();
+    await workspace.destroy();
+    await eventually(async () => expect(await levelsIn(web)).toEqual(["none", "none", "none"]));
+    expect((await cluster.kube.get("v1/Namespace", web)).status.phase).toBe("Active");
+  },
+);
+
+test("refuses at plan a permission set that has no role in the account", async () => {
+  sandbox.cluster.authenticationMode = "CONFIG_MAP";
+  const workspace = sandbox.workspace().synth(eksStack({}, (map) => map.addSsoPermissionSet("Adm.n")));
+  await expect(workspace.plan()).rejects.toThrow('test/Auth: the permission set "Adm.n" has 0 roles in this account');
+});
+
+test("lets Auto Mode nodes in", async () => {
+  sandbox.cluster.authenticationMode = "API_AND_CONFIG_MAP";
+  const workspace = sandbox.workspace();
+  await workspace.deploy(
+    eksStack({ mode: AuthMode.API_AND_CONFIG_MAP, nodeRoles: [{ arn: role("auto"), type: NodeType.AUTO }] }),
+  );
+  const node = sandbox.cluster.as(role("auto"));
+  expect(await node.whoAmI()).toEqual({ username: "system:node:session", groups: ["system:nodes"] });
+  expect(await node.can("list", "nodes")).toBe(true);
+  await expectSettled(workspace);
+});
