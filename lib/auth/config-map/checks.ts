@@ -65,6 +65,13 @@ export function unmanagedPeople(decisions: string): string {
   );
 }
 
+export function missingUsernames(decisions: string): string {
+  const blank = hcl`[for p in ${decisions} : p.arn if p.is_declared && !p.is_account && p.new_username == "" && p.others == []]`;
+  return hcl`[for arns in [${blank}] :
+    format("aws-auth is too full for default usernames, so %d entries have none, such as %q. They can sign in, but kubectl top refuses them. Give each a short username.", length(arns), arns[0])
+    if length(arns) > 0]`;
+}
+
 /** The entries that stop working when the cluster's own mode becomes API. */
 export function withoutAccessEntry(decisions: string, cluster: IEksConnection): string {
   // The user's own resources count too, and those of other maps.

@@ -2,6 +2,7 @@ import { Construct } from "constructs";
 import { hcl, local, replaceMatches } from "../../terraform/expression";
 import { principalIdAtPlan, withoutPath } from "../principal";
 import { EntryList } from "./entry-list";
+import { MAX_BYTES } from "./limits";
 import { LiveCluster, NOTHING_FOUND } from "./live";
 import { digestOf, keyOf } from "./record";
 import { hasNodeUsername, isName, joinByKey, sortedSet, withFields } from "./terms";
@@ -84,7 +85,9 @@ export function decide(parent: Construct, input: DecisionInput): string {
   const mayInherit = hcl`p.last != p.signature && ${isName(hcl`p.current.username`)} && !${hasNodeUsername(hcl`p.current.username`)}`;
   const inherited = hcl`p.remembered_username != "" ? p.remembered_username : ${mayInherit} ? p.current.username : ""`;
   // An owner on the first release would blank the username again at each of its deploys.
-  const staysBlank = hcl`p.exists && p.current.username == "" && anytrue(p.others[*].is_old)`;
+  const isBlankedByOther = hcl`p.exists && anytrue(p.others[*].is_old)`;
+  const isCrowded = local(scope, "IsCrowded", lacksRoomForUsernames(input.list, rows));
+  const staysBlank = hcl`p.current.username == "" && (${isBlankedByOther} || ${isCrowded} && p.remembered_username == "")`;
   step("Identity", {
     is_node: hcl`p.is_declared ? p.is_declared_node || ${joinsNodes} : p.nodes != []`,
     new_username: hcl`!p.is_declared || p.is_account || p.username != "" ? p.username
@@ -108,6 +111,13 @@ export function decide(parent: Construct, input: DecisionInput): string {
     changes: hcl`p.is_declared ? ${sortedSet(hcl`p.live[*].digest`)} != [${digestOf(hcl`p.new_username`, hcl`p.new_groups`)}] : p.is_removed`,
   });
   return rows;
+}
+
+/** Whether default usernames could push aws-auth over its size limit. JSON is about as long as the YAML, hence the margin. */
+function lacksRoomForUsernames(list: EntryList, rows: string): string {
+  const usernames = hcl`[for p in ${rows} : p.default_username if p.is_declared && p.username == ""]`;
+  const others = hcl`[for p in ${rows} : { arn = p.arn, username = p.current.username, groups = p.current.groups } if p.exists && !p.is_declared]`;
+  return hcl`length(jsonencode(${[list.forChart, usernames, others]})) > ${Math.floor(0.9 * MAX_BYTES)}`;
 }
 
 /** The lists of rows that fill the fields of `NOT_MENTIONED`. */

@@ -16,6 +16,7 @@ import { AuthMode, UnmanagedEntries } from "../mappings";
 import {
   deployerLosses,
   harmToNodes,
+  missingUsernames,
   overriddenNodes,
   possibleLosses,
   tooManyToName,
@@ -151,13 +152,14 @@ export class ConfigMapWriter {
     const { scope, decisions } = this;
     const { cluster, mode, unmanaged, declarations } = this.props;
     const warnings = [
+      missingUsernames(decisions),
       ...(cluster.hasClusterName
         ? [deployerLosses(decisions, local(scope, "Deployer", deployerArn(scope, cluster)))]
         : []),
       ...(unmanaged === UnmanagedEntries.WARN ? [unmanagedPeople(decisions)] : []),
       ...(mode === AuthMode.API ? [withoutAccessEntry(decisions, cluster)] : []),
     ];
-    if (warnings.length > 0) warnOfProblems(scope, "Warnings", hcl`flatten(${warnings})`);
+    warnOfProblems(scope, "Warnings", hcl`flatten(${warnings})`);
     const losses = lazyLocal(scope, "PossibleLosses", () => (declarations.mayBeUnknown ? possibleLosses(input) : []));
     warnOfProblems(scope, "LossWarnings", losses);
   }

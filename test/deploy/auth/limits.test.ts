@@ -2,17 +2,29 @@ import { stringify } from "yaml";
 import { person, personEntry, role } from "../../auth/fixtures";
 import { useSandbox } from "../../sandbox";
 import { knownAtPlan } from "../tokens";
-import { authStack, expectSettled, useAwsAuth } from "./support";
+import { authStack, useAwsAuth } from "./support";
 
 const sandbox = useSandbox();
 const live = useAwsAuth(sandbox);
 const names = (count: number) => Array.from({ length: count }, (_, index) => `r${10_000 + index}`);
 
-test("deploys 3,000 mappings", async () => {
+test("deploys 8,000 mappings, without default usernames if those would not fit", async () => {
+  const all = names(8000);
+  const [named, unnamed] = [all.slice(0, 500), all.slice(500)];
+  const roles = [
+    ...named.map((name) => person(name)),
+    ...unnamed.map((name) => ({ arn: role(name), groups: ["viewers"] })),
+  ];
   const workspace = sandbox.workspace();
-  await workspace.deploy(authStack(sandbox.cluster, { roles: names(3000).map((name) => person(name)) }));
-  expect(await live().roles()).toEqual(names(3000).map((name) => personEntry(name)));
-  await expectSettled(workspace);
+  await workspace.deploy(authStack(sandbox.cluster, { roles }));
+  expect(await live().roles()).toEqual([
+    ...named.map((name) => personEntry(name)),
+    ...unnamed.map((name) => ({ rolearn: role(name), groups: ["viewers"] })),
+  ]);
+  expect(await workspace.plan()).toMatchObject({
+    changes: [],
+    warnings: expect.stringContaining("too full for default usernames, so 7500 entries have none"),
+  });
 });
 
 test("refuses at plan module YAML with more entries than fit, or more text", async () => {
