@@ -2,7 +2,7 @@ import * as fs from "node:fs";
 import * as path from "node:path";
 import * as tar from "tar";
 import * as yaml from "yaml";
-import { HttpReply, HttpServer, Json, serve } from "./support/http";
+import { HttpReply, HttpRequest, HttpServer, isSignedIn, Json, serve } from "./support/http";
 import { upstreamPath } from "./support/paths";
 import { TemporaryFolder } from "./support/processes";
 
@@ -11,13 +11,15 @@ const CHARTS = path.join(__dirname, "charts");
 /** A Helm repository on loopback. It starts out with every chart under `charts/`. */
 export class HelmRepository {
   public static async start(temporary: TemporaryFolder): Promise<HelmRepository> {
-    const server = await serve(({ url }): HttpReply => repository.reply(url.pathname.slice(1)));
+    const server = await serve((request): HttpReply => repository.reply(request));
     const repository = new HelmRepository(server, temporary);
     for (const name of fs.readdirSync(CHARTS)) repository.publish(path.join(CHARTS, name));
     return repository;
   }
 
   public readonly url: string;
+  /** The logins that `${url}/private` takes, each as `user:password`. It has the same charts. */
+  public readonly logins: string[] = [];
   private readonly archives = new Map<string, { metadata: Json; content: Buffer }>();
 
   private constructor(
@@ -48,11 +50,17 @@ export class HelmRepository {
     this.archives.set(name, { metadata, content: fs.readFileSync(file) });
   }
 
+  public versionsOf(name: string): { metadata: Json; content: Buffer }[] {
+    return [...this.archives.values()].filter(({ metadata }) => metadata.name === name);
+  }
+
   public stop(): Promise<void> {
     return this.server.stop();
   }
 
-  private reply(file: string): HttpReply {
+  private reply(request: HttpRequest): HttpReply {
+    const { dir, base: file } = path.posix.parse(request.url.pathname);
+    if (dir !== "/" && !(dir === "/private" && isSignedIn(request, this.logins))) return { status: 401, body: "" };
     if (file === "index.yaml") return { body: yaml.stringify(this.index()) };
     const archive = this.archives.get(file);
     return archive ? { body: archive.content } : { status: 404, body: `No chart ${file}` };
@@ -61,7 +69,7 @@ export class HelmRepository {
   private index(): Json {
     const entries: Record<string, Json[]> = {};
     for (const [file, { metadata }] of this.archives) {
-      (entries[metadata.name] ??= []).push({ ...metadata, urls: [`${this.url}/${file}`] });
+      (entries[metadata.name] ??= []).push({ ...metadata, urls: [file] });
     }
     return { apiVersion: "v1", entries };
   }

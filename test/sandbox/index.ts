@@ -8,3 +8,4 @@ export { upstreamPath } from "./support/paths";
 export { eventually, Loop } from "./support/waiting";
 export { TerraformError } from "./terraform/output";
 export { type Plan, type StackDefinition, Workspace } from "./terraform/workspace";
+export { OCI_HOSTS } from "./oci-registry";

@@ -3,6 +3,7 @@ import { Aws } from "./aws/aws";
 import { AwsClient } from "./aws/client";
 import { Cluster } from "./cluster/cluster";
 import { HelmRepository } from "./helm-repository";
+import { OciRegistry } from "./oci-registry";
 import { installPrograms } from "./programs";
 import { TemporaryFolder } from "./support/processes";
 import { workerEnvironment } from "./terraform/environment";
@@ -17,11 +18,12 @@ export interface SandboxOptions {
   readonly cluster?: boolean;
 }
 
-/** An AWS account with an EKS cluster named "sandbox" and a Helm repository, all on loopback. */
+/** An AWS account with an EKS cluster named "sandbox", a Helm repository and an OCI registry, all on loopback. */
 export class Sandbox {
   public cluster!: Cluster;
   public aws!: Aws;
   public helmRepository!: HelmRepository;
+  public ociRegistry!: OciRegistry;
   /** Goes away with the sandbox. */
   public temporary!: TemporaryFolder;
   /** The whole environment in which Terraform runs. */
@@ -37,7 +39,8 @@ export class Sandbox {
     const prepare = async (aws: AwsClient) => cluster && createCluster(aws, "sandbox");
     this.aws = await Aws.start(home, (name) => this.controlPlane(name), prepare);
     this.helmRepository = await HelmRepository.start(this.temporary);
-    this.environment = workerEnvironment(home, this.aws.url);
+    this.ociRegistry = await OciRegistry.start(home, this.helmRepository);
+    this.environment = { ...workerEnvironment(home, this.aws.url), ...this.ociRegistry.environment };
     if (cluster) this.cluster = await this.controlPlane("sandbox");
     return this;
   }
@@ -73,6 +76,7 @@ export class Sandbox {
       ...[...this.controlPlanes.values()].map(async (cluster) => (await cluster).stop()),
       this.aws?.stop(),
       this.helmRepository?.stop(),
+      this.ociRegistry?.stop(),
     ]);
     await this.temporary?.remove();
   }

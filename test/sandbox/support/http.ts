@@ -86,3 +86,8 @@ async function listen(server: net.Server, port = 0): Promise<number> {
   await once(server.listen(port, "127.0.0.1"), "listening");
   return (server.address() as net.AddressInfo).port;
 }
+
+/** Whether a request has one of these logins, each as `user:password`, in basic authentication. */
+export function isSignedIn({ headers }: HttpRequest, logins: string[]): boolean {
+  return logins.some((login) => headers.authorization === `Basic ${Buffer.from(login).toString("base64")}`);
+}

@@ -6,8 +6,8 @@ import { cacheFolderFor, providerFolders } from "../programs";
 const REGISTRIES = ["registry.terraform.io", "registry.opentofu.org"];
 
 /**
- * Fills `home` and returns the whole environment of a worker that has nothing but Terraform: no
- * PATH, no credentials of the user's, and no way out of loopback.
+ * Fills `home` and returns the environment of a worker that has nothing but Terraform: no PATH, and
+ * no credentials of the user's. The OCI registry adds the proxy that keeps it on loopback.
  */
 export function workerEnvironment(home: string, awsUrl: string): Record<string, string> {
   const mirror = path.join(home, "providers");
@@ -33,8 +33,6 @@ export function workerEnvironment(home: string, awsUrl: string): Record<string, 
     AWS_EC2_METADATA_DISABLED: "true",
     // The provider would retry a crash in moto for many minutes.
     AWS_MAX_ATTEMPTS: "1",
-    // Go sends everything but loopback to this proxy, which tunnels nothing.
-    HTTPS_PROXY: awsUrl,
   };
 }
 

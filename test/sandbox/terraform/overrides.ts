@@ -1,10 +1,11 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
+import { OCI_HOSTS } from "../oci-registry";
 import { Json } from "../support/http";
 
 export interface Overrides {
   readonly stateFile: string;
-  /** Takes the place of every chart repository on the internet. */
+  /** Takes the place of every chart repository on the internet, but for the OCI registry's hosts. */
   readonly helmRepositoryUrl: string;
   /** @default - the version that the stack asks for */
   readonly awsProviderVersion?: string;
@@ -26,6 +27,7 @@ export function writeOverrides(stackFolder: string, overrides: Overrides): void 
 
   const releases = Object.entries<Json>(configuration.resource?.helm_release ?? {})
     .filter(([, release]) => /^(https|oci):\/\//.test(release.repository ?? ""))
+    .filter(([, release]) => !Object.values(OCI_HOSTS).includes(release.repository.split("/")[2]))
     .map(([name]) => [name, { repository: overrides.helmRepositoryUrl }]);
   const resource = releases.length > 0 ? { helm_release: Object.fromEntries(releases) } : undefined;
 

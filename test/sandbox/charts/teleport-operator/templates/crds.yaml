@@ -1,5 +1,9 @@
 {{- $open := dict "type" "object" "x-kubernetes-preserve-unknown-fields" true }}
-{{- $roleFields := dict "allow" $open "deny" $open "options" $open }}
+{{- /* As in Teleport's CRDs, a label's values have no type. */}}
+{{- $labels := dict "type" "object" "additionalProperties" (dict "x-kubernetes-preserve-unknown-fields" true) }}
+{{- $logins := dict "type" "array" "items" (dict "type" "string") }}
+{{- $conditions := merge (dict "properties" (dict "logins" $logins "node_labels" $labels "kubernetes_labels" $labels)) $open }}
+{{- $roleFields := dict "allow" $conditions "deny" $conditions "options" $open }}
 {{- /* A later version has one more field, so that a test can see a CRD change. */}}
 {{- if semverCompare ">=19" .Chart.Version }}{{ $_ := set $roleFields "added" $open }}{{ end }}
 {{- $role := dict "type" "object" "properties" $roleFields }}
@@ -26,6 +30,6 @@ spec:
       served: true
       storage: true
       schema:
-        openAPIV3Schema: { type: object, properties: { spec: {{ index . 3 | toJson }} } }
+        openAPIV3Schema: { type: object, properties: { metadata: { type: object }, spec: {{ index . 3 | toJson }} } }
 {{- end }}
 {{- end }}
