@@ -1,6 +1,7 @@
 import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
-import { App, TerraformStack, Testing } from "cdktf";
+import { App, DefaultTokenResolver, StringConcat, TerraformStack, Testing, Tokenization } from "cdktf";
 import { EksConnection } from "../lib/connection";
+import { Manifests } from "../lib/kubernetes";
 
 /** A stack named "prod" with an AWS provider and a connection, "Cluster". */
 export function testStack(region = "us-east-1") {
@@ -29,12 +30,23 @@ export function addressesOf(stack: TerraformStack): string[] {
     .sort();
 }
 
-/** The layers of values that a `HelmChart` or `Manifests` passes to the release of this name. */
+/** The layers of values that a `HelmChart` passes to the release of this name. */
 export function valuesOf(stack: TerraformStack, releaseName: string): any[] {
   const json = synthesize(stack);
   const release = Object.values<any>(json.resource.helm_release).find(({ name }) => name === releaseName);
   if (!release) throw new Error(`The stack has no release named "${releaseName}".`);
   return (release.values ?? []).map((layer: string) => json.locals[/local\.([\w-]+)/.exec(layer)![1]]);
+}
+
+/** The objects of the `Manifests` of this name, with their tokens resolved. */
+export function objectsOf(stack: TerraformStack, releaseName: string): any[] {
+  const found = stack.node
+    .findAll()
+    .find((child) => child instanceof Manifests && child.release.nameInput === releaseName);
+  return Tokenization.resolve((found as Manifests).objects, {
+    scope: stack,
+    resolver: new DefaultTokenResolver(new StringConcat()),
+  });
 }
 
 /** The warnings that constructs have raised, each after its construct's path. */

@@ -1,13 +1,13 @@
 import type { EksAccessEntry } from "@cdktf/provider-aws/lib/eks-access-entry";
 import type { Release } from "@cdktf/provider-helm/lib/release";
 import type { RoleBindingV1 } from "@cdktf/provider-kubernetes/lib/role-binding-v1";
-import { Annotations, IResolvable, ITerraformDependable, TerraformModule, Token } from "cdktf";
+import { IResolvable, ITerraformDependable, TerraformModule, Token } from "cdktf";
 import { Construct } from "constructs";
 import { checkConnection, ClusterOptions, IEksConnection } from "../connection/connection-base";
 import { isReadableAtFirstPlan } from "../connection/first-plan";
 import { ACCOUNT_ID } from "../iam/names";
 import { DNS_LABEL } from "../kubernetes/names";
-import { fail, withConstructPath } from "../terraform/errors";
+import { fail, warn, withConstructPath } from "../terraform/errors";
 import { Registry } from "../terraform/registry";
 import { checkLiteral, checkMember, requireLiteral, requireLiteralCollections, Rule } from "../terraform/validation";
 import { KEEP_IN_CONFIG_MAP } from "./access-entries/refusals";
@@ -288,7 +288,8 @@ export class EksAuthMap extends Construct implements ITerraformDependable {
     this.declarations.add(principal, this.mode !== AuthMode.API && nodeType !== NodeType.AUTO);
 
     if (!nodeType && username?.startsWith(NODE_USERNAME_PREFIX)) {
-      Annotations.of(this).addWarning(
+      warn(
+        this,
         `${source} has a node's username, but is not protected as a node: removing the mapping removes its entry. If nodes use "${arn}", list it in nodeRoles.`,
       );
     }

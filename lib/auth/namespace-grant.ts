@@ -1,11 +1,11 @@
 import type { RoleBindingV1 } from "@cdktf/provider-kubernetes/lib/role-binding-v1";
 import { Construct } from "constructs";
 import { IEksConnection } from "../connection/connection-base";
-import { Manifests } from "../kubernetes/manifests";
+import { Manifests } from "../kubernetes/manifests/manifests";
 import { DNS_LABEL } from "../kubernetes/names";
 import { bindInNamespace, RBAC_GROUP } from "../kubernetes/rbac";
 import { grantId } from "../terraform/child-id";
-import { fail } from "../terraform/errors";
+import { fail, partId } from "../terraform/errors";
 import { DependencyOptions } from "../terraform/ordering";
 import { singleton } from "../terraform/registry";
 import { checkLiteral, checkMember, requireLiteral } from "../terraform/validation";
@@ -85,10 +85,7 @@ export class NamespaceBindings extends Construct {
   /** An empty release, because Helm creates a namespace only if it is absent, and never deletes it. */
   private namespaceCreator(namespace: string): Manifests {
     const { cluster, owner } = this.props;
-    return singleton(this.map, `Namespace-${namespace}`, (scope, id) => {
-      const creator = new Manifests(scope, id, { cluster, namespace, name: `namespace-${owner}`, manifests: [] });
-      creator.release.createNamespace = true;
-      return creator;
-    });
+    const props = { cluster, namespace, name: `namespace-${owner}`, createNamespace: true };
+    return singleton(this.map, `Namespace-${namespace}`, (scope, id) => new Manifests(scope, partId(scope, id), props));
   }
 }

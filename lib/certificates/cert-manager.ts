@@ -1,5 +1,5 @@
 import type { Release } from "@cdktf/provider-helm/lib/release";
-import { Annotations, ITerraformDependable, Lazy, Token } from "cdktf";
+import { ITerraformDependable, Lazy, Token } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { checkConnection, clusterDependencies, ClusterOptions, IEksConnection } from "../connection/connection-base";
 import { ChartSource, overrideChart } from "../kubernetes/chart-source";
@@ -7,8 +7,10 @@ import { HelmChart } from "../kubernetes/helm-chart";
 import { IImageMirror, mirrorImage } from "../kubernetes/image-mirror";
 import { DNS_LABEL } from "../kubernetes/names";
 import { mergeValues } from "../kubernetes/values";
+import { partId, warn } from "../terraform/errors";
 import { escapeTemplates } from "../terraform/escaping";
 import { addDependencies, nullResource } from "../terraform/ordering";
+import { checkData } from "../terraform/plain-data";
 import { Registry } from "../terraform/registry";
 import { checkInteger, checkLiteral, requireLiteralCollections } from "../terraform/validation";
 
@@ -90,7 +92,7 @@ export interface ICertManager extends IConstruct, ITerraformDependable {
 export class CertManager extends Construct implements ICertManager {
   /** The connection's cert-manager: the one declared so far, or else a new one with the defaults. */
   public static of(cluster: IEksConnection): ICertManager {
-    return certManagersOf(cluster).members[0] ?? new CertManager(cluster, IMPLICIT_ID, { cluster });
+    return certManagersOf(cluster).members[0] ?? new CertManager(cluster, partId(cluster, IMPLICIT_ID), { cluster });
   }
 
   /** Makes the connection use a cert-manager that is managed elsewhere. It installs nothing. */
@@ -117,12 +119,13 @@ export class CertManager extends Construct implements ICertManager {
     const { cluster, values = {}, imageMirrors = [] } = props;
     register(this, cluster);
     requireLiteralCollections(this, { values });
+    checkData(this, "values", values);
     checkInteger(this, "timeoutSeconds", props.timeoutSeconds, 1);
     this.namespace = checkLiteral(this, "namespace", props.namespace ?? DEFAULT_NAMESPACE, DNS_LABEL);
     this.clusterResourceNamespace = String(values.clusterResourceNamespace || values.namespace || this.namespace);
 
     // Under the connection, the release has one address whoever declares it, so it is never reinstalled.
-    this.release = new HelmChart(cluster, "CertManager", {
+    this.release = new HelmChart(cluster, partId(cluster, "CertManager", this), {
       cluster,
       dependsOn: props.dependsOn,
       name: "cert-manager",
@@ -179,7 +182,8 @@ class ExistingCertManager extends Construct implements ICertManager {
   }
 
   public enableRequestSigning(): void {
-    Annotations.of(this).addWarning(
+    warn(
+      this,
       `signRequests cannot change a cert-manager that is managed elsewhere. Run it with the feature gate ${REQUEST_SIGNING_GATE}.`,
     );
   }

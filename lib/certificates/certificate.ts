@@ -3,10 +3,10 @@ import type { Release } from "@cdktf/provider-helm/lib/release";
 import { ITerraformDependable, Token } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { IEksConnection } from "../connection/connection-base";
-import { Manifests } from "../kubernetes/manifests";
+import { ownManifests } from "../kubernetes/manifests/manifests";
 import { DNS_LABEL, DNS_SUBDOMAIN } from "../kubernetes/names";
 import { releaseNameFor } from "../kubernetes/release-names";
-import { fail } from "../terraform/errors";
+import { fail, pathOf } from "../terraform/errors";
 import { DependencyOptions } from "../terraform/ordering";
 import { checkLiteral } from "../terraform/validation";
 import { ICertManager } from "./cert-manager";
@@ -134,7 +134,7 @@ export class SignedCertificate extends Construct implements ITerraformDependable
       privateKey: { rotationPolicy: "Always" },
       issuerRef: { kind: "ClusterIssuer", name: signer.issuerName },
     };
-    this.release = new Manifests(this, "Default", {
+    this.release = ownManifests(this, "Default", {
       cluster: signer.cluster,
       dependsOn: [signer, ...(props.dependsOn ?? [])],
       name: releaseNameFor("certificate", this.name),
@@ -169,7 +169,7 @@ export class SignedCertificate extends Construct implements ITerraformDependable
     if (days > limit) {
       fail(
         this,
-        `validityDays ${days} could outlive the CA. Use at most ${limit}, or raise maxCertificateDays on ${signer.node.path}.`,
+        `validityDays ${days} could outlive the CA. Use at most ${limit}, or raise maxCertificateDays on ${pathOf(signer)}.`,
       );
     }
     return days;

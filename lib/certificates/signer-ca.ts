@@ -3,7 +3,7 @@ import type { ClusterRoleBindingV1 } from "@cdktf/provider-kubernetes/lib/cluste
 import { TerraformStack, Token } from "cdktf";
 import { Construct } from "constructs";
 import { checkConnection, ClusterOptions, IEksConnection } from "../connection/connection-base";
-import { Manifests } from "../kubernetes/manifests";
+import { ownManifests } from "../kubernetes/manifests/manifests";
 import { DNS_SUBDOMAIN } from "../kubernetes/names";
 import { releaseNameFor } from "../kubernetes/release-names";
 import { childIdFor } from "../terraform/child-id";
@@ -104,7 +104,7 @@ export class SignerCa extends Construct implements ISignerCa {
 
     const { issuerName, secretName, maxCertificateDays: renewBeforeDays } = this;
     const newCa = validityDays ? selfSignedCa({ issuerName, secretName, validityDays, renewBeforeDays }) : [];
-    this.release = new Manifests(this, "Default", {
+    this.release = ownManifests(this, "Default", {
       cluster: this.cluster,
       dependsOn: [this.certManager, ...(props.dependsOn ?? [])],
       name: releaseNameFor("signer-ca", issuerName),

@@ -6,6 +6,7 @@ import { ITerraformDependable, TerraformStack } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { AwsOptions } from "../iam/environment";
 import { fail } from "../terraform/errors";
+import { hcl } from "../terraform/expression";
 import { addDependencies, DependencyOptions, nullResource } from "../terraform/ordering";
 
 /** The way into one cluster. Depending on it means that the cluster is up and its access is granted. */
@@ -25,6 +26,9 @@ export interface IEksConnection extends IConstruct, ITerraformDependable {
   /** The provider of the cluster's AWS resources, unless that is the stack's default one. */
   readonly awsProvider?: AwsProvider;
 
+  /** False if the objects of this library's constructs are not checked for drift. */
+  readonly detectDrift?: boolean;
+
   /** The first gate: the cluster exists, and the connection's `dependsOn` is met. Access is granted behind it. */
   readonly reachable: Resource;
 
@@ -41,6 +45,18 @@ export interface ClusterOptions extends DependencyOptions {
   readonly cluster: IEksConnection;
 }
 
+/** What every kind of connection takes. */
+export interface ConnectionBaseOptions extends AwsOptions {
+  /**
+   * Makes each plan read the objects that this library's constructs install through Helm, and the apply repair them.
+   *
+   * It does not affect your own `Manifests`, which have a prop of this name.
+   *
+   * @default true
+   */
+  readonly detectDrift?: boolean;
+}
+
 export interface ApiServer {
   readonly endpoint: string;
   readonly certificateAuthorityData: string;
@@ -52,6 +68,7 @@ export abstract class EksConnectionBase extends Construct implements IEksConnect
   public abstract readonly kubernetesProvider: KubernetesProvider;
   public abstract readonly helmProvider: HelmProvider;
   public readonly awsProvider?: AwsProvider;
+  public readonly detectDrift?: boolean;
   public readonly reachable: Resource;
   public readonly ready: Resource;
 
@@ -72,14 +89,22 @@ export abstract class EksConnectionBase extends Construct implements IEksConnect
    */
   public _signsInAtFirstPlan = false;
 
+  /** @internal */
+  public _hasEphemeralToken = false;
+
   protected constructor(scope: Construct, id: string, options: AwsOptions) {
     super(scope, id);
     this.awsProvider = options.awsProvider;
+    this.detectDrift = (options as ConnectionBaseOptions).detectDrift ?? true;
     this._dependsOn = options.dependsOn ?? [];
     // A data source behind a resource is deferred only when that resource changes. Behind the user's
     // own dependencies, it would be deferred by any change to them.
     this.reachable = nullResource(this, "Reachable", { dependsOn: options.dependsOn });
-    this.ready = nullResource(this, "Ready", { triggers: { reachable: this.reachable.id } });
+    this.ready = nullResource(this, "Ready", {
+      // `first_plan` keeps the time of the plan that created the gate. See `isFirstDeploy`.
+      triggers: { reachable: this.reachable.id, first_plan: hcl`plantimestamp()` },
+      lifecycle: { ignoreChanges: ['triggers["first_plan"]'] },
+    });
   }
 
   public get hasClusterName(): boolean {

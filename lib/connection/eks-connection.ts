@@ -1,12 +1,11 @@
 import type { HelmProvider } from "@cdktf/provider-helm/lib/provider";
 import type { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
-import { Token } from "cdktf";
 import { Construct } from "constructs";
-import { AwsOptions } from "../iam/environment";
 import { fail } from "../terraform/errors";
+import { holdsToken } from "../terraform/plain-data";
 import { requireVersion } from "../terraform/required-version";
 import { checkLiteral, checkLiteralOrToken, Rule } from "../terraform/validation";
-import { ApiServer, EksConnectionBase, IEksConnection } from "./connection-base";
+import { ApiServer, ConnectionBaseOptions, EksConnectionBase, IEksConnection } from "./connection-base";
 import { lookUpCluster } from "./describe-cluster";
 import { kubeconfigAddress, KubeconfigConnectionProps } from "./kubeconfig";
 import { ClusterAddress, EksConnectionOptions, makeProviders } from "./providers";
@@ -31,7 +30,7 @@ export interface EksConnectionProps extends EksConnectionOptions {
   readonly certificateAuthorityData?: string;
 }
 
-export interface ProvidersConnectionProps extends AwsOptions {
+export interface ProvidersConnectionProps extends ConnectionBaseOptions {
   /** A provider that is already set up for the cluster. */
   readonly kubernetesProvider: KubernetesProvider;
 
@@ -136,8 +135,4 @@ class ProvidersConnection extends EksConnectionBase {
       this.name ?? fail(this, "a construct needs the cluster's name to call EKS. Pass clusterName to fromProviders.")
     );
   }
-}
-
-function holdsToken(value: unknown): boolean {
-  return Token.isUnresolved(value) || (typeof value === "object" && Object.values(value ?? {}).some(holdsToken));
 }

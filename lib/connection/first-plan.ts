@@ -1,5 +1,7 @@
-import { ITerraformDependable, Token } from "cdktf";
+import { ITerraformDependable, TerraformLocal, Token } from "cdktf";
+import { Construct } from "constructs";
 import { hcl, knownAfter } from "../terraform/expression";
+import { singleton } from "../terraform/registry";
 import { ApiServer, EksConnectionBase, IEksConnection } from "./connection-base";
 
 /**
@@ -30,4 +32,11 @@ export function givenServerOf(cluster: IEksConnection): ApiServer | undefined {
  */
 export function onceClusterExists(cluster: IEksConnection, text: string): string {
   return knownAfter(text, hcl`try(${cluster.reachable.fqn}.triggers["endpoint"], "")`);
+}
+
+/** A Terraform condition, known at plan: this deploy creates the connection's `ready` gate, so reads behind it wait for the apply. */
+export function isFirstDeploy(cluster: IEksConnection): string {
+  const make = (scope: Construct, id: string): TerraformLocal =>
+    new TerraformLocal(scope, id, hcl`try(${cluster.ready.fqn}.triggers["first_plan"], "") == plantimestamp()`);
+  return singleton(cluster, "IsFirstDeploy", make).asString;
 }

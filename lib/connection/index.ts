@@ -1,4 +1,9 @@
-export { type ClusterOptions, EksConnectionBase, type IEksConnection } from "./connection-base";
+export {
+  type ClusterOptions,
+  type ConnectionBaseOptions,
+  EksConnectionBase,
+  type IEksConnection,
+} from "./connection-base";
 export { EksConnection, type EksConnectionProps, type ProvidersConnectionProps } from "./eks-connection";
 export { type KubeconfigConnectionProps } from "./kubeconfig";
 export { type EksConnectionOptions } from "./providers";

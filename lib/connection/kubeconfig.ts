@@ -1,11 +1,11 @@
-import { Annotations, Token } from "cdktf";
+import { Token } from "cdktf";
 import { parseDocument } from "yaml";
 import { warnUnless } from "../terraform/blocks";
-import { InputError, withConstructPath } from "../terraform/errors";
+import { InputError, warn, withConstructPath } from "../terraform/errors";
 import { hcl, local, nonsensitive } from "../terraform/expression";
 import { precondition } from "../terraform/validation";
 import { EksConnectionBase } from "./connection-base";
-import { ClusterAddress, EksConnectionOptions } from "./providers";
+import { ClusterAddress, EksConnectionOptions, OMITTED, OMITTED_PROBLEM } from "./providers";
 
 export interface KubeconfigConnectionProps extends EksConnectionOptions {
   /** The text of a kubeconfig, not its path. It may be a token, and sensitive. Its `exec` command is never run. */
@@ -28,6 +28,9 @@ export interface KubeconfigConnectionProps extends EksConnectionOptions {
 
 const MAX_LENGTH = 1024 * 1024;
 
+/** Older versions of kubectl print the second. */
+const HIDDEN_CERTIFICATES = [OMITTED, "REDACTED"];
+
 /** These two match the `exec` arguments and environment of both aws-iam-authenticator and `aws eks get-token`. */
 const NAME_ARGUMENT = /(?:^| )(?:-i|--cluster-id|--cluster-name)[ =]["']?([\w-]+)/;
 const OWN_IDENTITY = /(?:^| )(?:-r|--role|--role-arn|--profile|AWS_PROFILE|AWS_DEFAULT_PROFILE)(?:[ =]|$)/;
@@ -38,6 +41,7 @@ const PROBLEMS = {
   context: "kubeconfig has no context by the name in context or current-context. Set context to one that it has.",
   server:
     "kubeconfig gives no server and certificate-authority-data for the context's cluster. Embed the CA (kubectl config view --flatten), since a worker cannot read a file.",
+  omitted: `kubeconfig has no CA: certificate-authority-data ${OMITTED_PROBLEM}`,
   name: "kubeconfig has no exec command that names the cluster (-i, --cluster-id or --cluster-name). Set clusterName.",
   identity:
     "the kubeconfig's exec command names a role or a profile, which is not used. awsProvider decides the identity: set assumeRole or profile there.",
@@ -47,7 +51,7 @@ const PROBLEMS = {
 export function kubeconfigAddress(connection: EksConnectionBase, props: KubeconfigConnectionProps): ClusterAddress {
   if (Token.isUnresolved(props.kubeconfig) || Token.isUnresolved(props.context)) return readAtPlan(connection, props);
   const { namesIdentity, ...address } = withConstructPath(connection, () => parseKubeconfig(props));
-  if (namesIdentity) Annotations.of(connection).addWarning(PROBLEMS.identity);
+  if (namesIdentity) warn(connection, PROBLEMS.identity);
   return address;
 }
 
@@ -75,6 +79,7 @@ function parseKubeconfig(props: KubeconfigConnectionProps): ClusterAddress & { n
     props.context || config["current-context"] || (contexts.length === 1 ? contexts[0]?.name : undefined);
   const context = find(contexts, contextName)?.context ?? refuse(PROBLEMS.context);
   const cluster = find(config.clusters, context.cluster)?.cluster;
+  if (HIDDEN_CERTIFICATES.includes(cluster?.["certificate-authority-data"] ?? "")) refuse(PROBLEMS.omitted);
   const exec = find(config.users, context.user)?.user?.exec;
   const command = [...listOf(exec?.args), ...listOf(exec?.env).map((variable) => variable?.name)].join(" ");
   return {
@@ -124,9 +129,11 @@ function readAtPlan(connection: EksConnectionBase, props: KubeconfigConnectionPr
     "Command",
     hcl`join(" ", flatten([try(compact(${exec}.args), []), try(${exec}.env[*].name, [])]))`,
   );
+  const authority = step("GivenAuthority", hcl`try(coalesce(${cluster}["certificate-authority-data"]), "")`);
+  const isHidden = hcl`contains(${HIDDEN_CERTIFICATES}, ${authority})`;
   const address = {
     endpoint: step("Endpoint", hcl`try(coalesce(${cluster}.server), "")`),
-    certificateAuthorityData: step("Authority", hcl`try(coalesce(${cluster}["certificate-authority-data"]), "")`),
+    certificateAuthorityData: step("Authority", hcl`${isHidden} ? "" : ${authority}`),
     clusterName: props.clusterName ?? step("Name", hcl`try(regex(${NAME_ARGUMENT}, ${command})[0], "")`),
   };
 
@@ -134,6 +141,7 @@ function readAtPlan(connection: EksConnectionBase, props: KubeconfigConnectionPr
     "Problem",
     hcl`!can(${config}.clusters[0]) ? ${PROBLEMS.unreadable}
       : ${context} == null ? ${PROBLEMS.context}
+      : ${isHidden} ? ${PROBLEMS.omitted}
       : ${address.endpoint} == "" || ${address.certificateAuthorityData} == "" ? ${PROBLEMS.server}
       : ${address.clusterName} == "" ? ${PROBLEMS.name} : ""`,
   );

@@ -2,17 +2,17 @@ import { DataAwsEksClusterAuth } from "@cdktf/provider-aws/lib/data-aws-eks-clus
 import { HelmProvider } from "@cdktf/provider-helm/lib/provider";
 import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
 import { ref, TerraformStack, Token } from "cdktf";
-import { AwsOptions } from "../iam/environment";
 import { Block } from "../terraform/blocks";
+import { fail } from "../terraform/errors";
 import { escapeTemplates } from "../terraform/escaping";
 import { hcl, local } from "../terraform/expression";
 import { requireVersion } from "../terraform/required-version";
 import { checkLiteral, Rule } from "../terraform/validation";
-import { ApiServer, EksConnectionBase } from "./connection-base";
+import { ApiServer, ConnectionBaseOptions, EksConnectionBase } from "./connection-base";
 import { onceClusterExists } from "./first-plan";
 
 /** How a connection sets up its providers. */
-export interface EksConnectionOptions extends AwsOptions {
+export interface EksConnectionOptions extends ConnectionBaseOptions {
   /**
    * Makes the Kubernetes and Helm providers the stack's default ones.
    *
@@ -53,6 +53,10 @@ const BASE64: Rule = {
   problem: "is not base64. Pass the certificate as EKS reports it, without decoding it.",
 };
 
+/** What `kubectl config view` prints in the place of a certificate. */
+export const OMITTED = "DATA+OMITTED";
+export const OMITTED_PROBLEM = `is "${OMITTED}", which kubectl prints in place of the certificate. Use kubectl config view --raw.`;
+
 /** Makes a connection's two providers, and ties its first gate to the API server. */
 export function makeProviders(
   connection: EksConnectionBase,
@@ -61,11 +65,12 @@ export function makeProviders(
 ): [KubernetesProvider, HelmProvider] {
   const host = escapeTemplates(checkLiteral(connection, "endpoint", server.endpoint, ENDPOINT));
   checkLiteral(connection, "certificateAuthorityData", server.certificateAuthorityData, BASE64);
+  if (server.certificateAuthorityData === OMITTED) fail(connection, `certificateAuthorityData ${OMITTED_PROBLEM}`);
   connection.reachable.triggers = { endpoint: host };
 
   const ephemeral = options.ephemeralToken ?? true;
   requireVersion(connection, ephemeral);
-  connection._signsInAtFirstPlan = ephemeral;
+  connection._signsInAtFirstPlan = connection._hasEphemeralToken = ephemeral;
   const config = {
     host,
     clusterCaCertificate: hcl`base64decode(${server.certificateAuthorityData})`,

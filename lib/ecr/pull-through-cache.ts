@@ -5,7 +5,7 @@ import { Construct } from "constructs";
 import { declarePermission } from "../iam/deployer-permissions";
 import { AwsEnvironment, AwsOptions } from "../iam/environment";
 import { IImageMirror } from "../kubernetes/image-mirror";
-import { fail } from "../terraform/errors";
+import { fail, partId } from "../terraform/errors";
 import { hcl } from "../terraform/expression";
 import { Readiness } from "../terraform/ordering";
 import { singleton } from "../terraform/registry";
@@ -106,7 +106,7 @@ export class EcrPullThroughCache extends Construct implements IImageMirror {
     const isOfficialImage = this.upstreamUrl === DOCKER_HUB && !upstreamPath.includes("/");
     const path = isOfficialImage ? `library/${upstreamPath}` : upstreamPath;
     const make = (scope: Construct, id: string): EcrRepository =>
-      new EcrRepository(scope, id, {
+      new EcrRepository(scope, partId(scope, id), {
         awsProvider,
         dependsOn: [this.activeRule],
         name: `${prefix}/${path}`,

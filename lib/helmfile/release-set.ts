@@ -1,9 +1,10 @@
-import { Annotations, ITerraformDependable } from "cdktf";
+import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { checkConnection, ClusterOptions } from "../connection/connection-base";
 import { HelmChart } from "../kubernetes/helm-chart";
-import { removeFromState } from "../terraform/blocks";
-import { fail, withConstructPath } from "../terraform/errors";
+import { Removed } from "../terraform/blocks";
+import { fail, partId, warn, withConstructPath } from "../terraform/errors";
+import { checkData } from "../terraform/plain-data";
 import { escapeTemplates } from "../terraform/escaping";
 import { projectPath } from "../terraform/files";
 import { Readiness } from "../terraform/ordering";
@@ -109,9 +110,10 @@ export class HelmfileReleaseSet extends Construct implements ITerraformDependabl
     this.checkKnownAtSynth();
     new Set(props.unmanagedReleases).forEach((releaseId) => this.stopManaging(releaseId));
 
+    for (const prop of ["stateValues", "releaseValues"] as const) checkData(this, prop, props[prop]);
     const file = projectPath(this, "file", props.file);
     const { stages, warnings } = withConstructPath(this, () => planReleases({ ...props, file }, process.env));
-    for (const warning of warnings) Annotations.of(this).addWarning(warning);
+    for (const warning of warnings) warn(this, warning);
 
     let before = props.dependsOn ?? [];
     for (const [index, stage] of stages.entries()) {
@@ -133,17 +135,19 @@ export class HelmfileReleaseSet extends Construct implements ITerraformDependabl
     const { cluster, adoptExisting } = this.props;
     const { createNamespace, wait, timeoutSeconds, atomic, attributes } = planned.options;
     if (atomic && adoptExisting) {
-      Annotations.of(this).addWarning(
+      warn(
+        this,
         `${planned.id} is not atomic while adoptExisting is set, since undoing an install deletes what it adopted.`,
       );
     }
 
-    const chart = new HelmChart(this, childId(planned.id), {
+    const { login } = planned.chart;
+    const chart = new HelmChart(this, partId(this, childId(planned.id)), {
       cluster,
       dependsOn: [...before, ...planned.needs.map((need) => this.releases[need])],
       name: planned.name,
       namespace: planned.namespace,
-      chart: planned.chart.source,
+      chart: { ...planned.chart.source, username: login?.username, password: login?.password },
       values: Object.keys(planned.values).length > 0 ? planned.values : undefined,
       adoptExisting,
       createNamespace,
@@ -151,12 +155,9 @@ export class HelmfileReleaseSet extends Construct implements ITerraformDependabl
       timeoutSeconds,
       atomic,
     });
-    const { login } = planned.chart;
     const overrides = {
       ...attributes,
       set: planned.integers.length > 0 ? planned.integers : undefined,
-      repository_username: login?.username,
-      repository_password: login?.password,
       pass_credentials: login?.passCredentials,
     };
     for (const [attribute, value] of Object.entries(overrides)) {
@@ -168,7 +169,7 @@ export class HelmfileReleaseSet extends Construct implements ITerraformDependabl
 
   private stopManaging(releaseId: string): void {
     checkLiteral(this, "unmanagedReleases", releaseId, RELEASE_ID);
-    removeFromState(new Construct(this, childId(releaseId)), "Release", "helm_release");
+    new Removed(new Construct(this, childId(releaseId)), "Release", "helm_release");
   }
 }
 

@@ -2,8 +2,9 @@ import { ITerraformDependable } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { clusterDependencies, ClusterOptions, IEksConnection } from "../connection/connection-base";
 import { AwsEnvironment } from "../iam/environment";
-import { Manifests } from "../kubernetes/manifests";
+import { Manifests, ownManifests } from "../kubernetes/manifests/manifests";
 import { bindInCluster, clusterRole, serviceAccountSubject } from "../kubernetes/rbac";
+import { partId } from "../terraform/errors";
 import { registerUnique } from "../terraform/registry";
 import { checkLiteral, Rule } from "../terraform/validation";
 import { AWS_IAM_ROLE_CRD } from "./controller-crd";
@@ -62,7 +63,7 @@ export class AwsIamRoleController extends Construct implements IAwsIamRoleContro
     this.cluster = cluster;
     registerUnique(this, cluster, "the cluster's one kube-aws-iam-controller", "Share that one.");
 
-    this.serviceAccountRole = new ServiceAccountRole(this, "Identity", {
+    this.serviceAccountRole = new ServiceAccountRole(this, partId(this, "Identity"), {
       ...options,
       namespace,
       serviceAccount: CONTROLLER_NAME,
@@ -72,7 +73,7 @@ export class AwsIamRoleController extends Construct implements IAwsIamRoleContro
     this.assumeActions =
       method === IdentityMethod.POD_IDENTITY ? ["sts:AssumeRole", "sts:TagSession"] : ["sts:AssumeRole"];
 
-    const crd = new Manifests(this, "Crd", {
+    const crd = ownManifests(this, "Crd", {
       cluster,
       dependsOn: props.dependsOn,
       name: `${CONTROLLER_NAME}-crd`,
@@ -95,7 +96,7 @@ export class AwsIamRoleController extends Construct implements IAwsIamRoleContro
     const agentUrl = method === IdentityMethod.POD_IDENTITY ? PodIdentity.of(cluster).agentUrl : undefined;
     const aws = AwsEnvironment.of(this, cluster.awsProvider);
     // Not the typed resource: after a first rollout that times out, that one fails every later plan.
-    this.deployment = new Manifests(this, "Deployment", {
+    this.deployment = ownManifests(this, "Deployment", {
       cluster,
       dependsOn: [crd, binding, this.serviceAccountRole],
       name: CONTROLLER_NAME,

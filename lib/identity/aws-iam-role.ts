@@ -5,7 +5,7 @@ import { Construct } from "constructs";
 import { checkConnection } from "../connection/connection-base";
 import { AwsEnvironment } from "../iam/environment";
 import { PolicyStatement, Role, RoleOptions } from "../iam/role";
-import { Manifests } from "../kubernetes/manifests";
+import { ownManifests } from "../kubernetes/manifests/manifests";
 import { DNS_SUBDOMAIN } from "../kubernetes/names";
 import { releaseNameFor } from "../kubernetes/release-names";
 import { fail } from "../terraform/errors";
@@ -143,7 +143,7 @@ export class AwsIamRole extends Construct implements ITerraformDependable {
 
     const { group, version, kind } = AWS_IAM_ROLE;
     const spec = { roleReference: this.roleArn, roleSessionDuration: sessionSeconds };
-    this.release = new Manifests(this, "Object", {
+    this.release = ownManifests(this, "Object", {
       cluster,
       name: releaseNameFor("aws-iam-role", name),
       namespace,

@@ -8,7 +8,7 @@ import { requireSameCluster } from "../connection/same-cluster";
 import { declarePermission } from "../iam/deployer-permissions";
 import { AwsEnvironment } from "../iam/environment";
 import { Statement } from "../iam/policy-document";
-import { removeFromState } from "../terraform/blocks";
+import { Removed } from "../terraform/blocks";
 import { hcl, local } from "../terraform/expression";
 import { singleton } from "../terraform/registry";
 
@@ -49,7 +49,7 @@ export class Irsa extends Construct {
     );
     this.declarePermission(["iam:GetOpenIDConnectProvider"]);
     // When the role that made the provider goes, the others still need it.
-    removeFromState(this, "Provider", IamOpenidConnectProvider.tfResourceType);
+    new Removed(this, "Provider", IamOpenidConnectProvider.tfResourceType);
   }
 
   public createProvider(): void {

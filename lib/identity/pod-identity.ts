@@ -9,7 +9,7 @@ import { declarePermission } from "../iam/deployer-permissions";
 import { AwsEnvironment } from "../iam/environment";
 import { Statement } from "../iam/policy-document";
 import { Role } from "../iam/role";
-import { removeFromState } from "../terraform/blocks";
+import { Removed } from "../terraform/blocks";
 import { hcl } from "../terraform/expression";
 import { Readiness } from "../terraform/ordering";
 import { singleton } from "../terraform/registry";
@@ -32,7 +32,7 @@ export class PodIdentity extends Construct implements ITerraformDependable {
     super(cluster, id);
     this.fqn = new Readiness(this, () => (this.agent ? [this.agent.id] : [])).fqn;
     // When the role that installed the agent goes, the others still need it.
-    removeFromState(this, "Agent", EksAddon.tfResourceType);
+    new Removed(this, "Agent", EksAddon.tfResourceType);
   }
 
   /** Where a pod asks the agent on its node for credentials. */

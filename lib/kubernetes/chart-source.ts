@@ -1,14 +1,10 @@
-import { createHash } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { join, sep } from "node:path";
-import { TerraformAsset, Token } from "cdktf";
+import { join } from "node:path";
+import { Token } from "cdktf";
 import { Construct } from "constructs";
-import { parseDocument } from "yaml";
-import { fail } from "../terraform/errors";
+import { fail, warn } from "../terraform/errors";
 import { escapeTemplates } from "../terraform/escaping";
-import { projectPath, readTextFile } from "../terraform/files";
-import { stackSingleton } from "../terraform/registry";
 import { checkLiteral, Rule } from "../terraform/validation";
+import { localChart } from "./local-chart";
 
 /** Where a Helm chart comes from: a repository, or a local folder. On an add-on, each field overrides a pinned default. */
 export interface ChartSource {
@@ -39,10 +35,21 @@ export interface ChartSource {
    * @default - the chart comes from a repository
    */
   readonly path?: string;
-}
 
-/** Helm loads no larger file of a chart. */
-const MAX_CHART_YAML_BYTES = 5 * 1024 * 1024;
+  /**
+   * The login for the repository or registry. It is kept in the state, and the plan hides the password.
+   *
+   * @default - none; an ECR registry is signed in to as the connection's AWS identity
+   */
+  readonly username?: string;
+
+  /**
+   * The password or access token that goes with `username`.
+   *
+   * @default - none
+   */
+  readonly password?: string;
+}
 
 const EXACT_VERSION: Rule = {
   pattern: /^v?\d+(\.\d+)?(?<patch>\.\d+)?([-+][\w.+-]+)?$/,
@@ -59,12 +66,15 @@ export interface ChartLocation {
   readonly chart: string;
   readonly repository?: string;
   readonly version?: string;
+  readonly repositoryUsername?: string;
+  readonly repositoryPassword?: string;
 }
 
 /** An add-on's pinned chart, under the user's fields. A local path replaces it whole. */
 export function overrideChart(pinned: ChartSource, override: ChartSource = {}): ChartSource {
   if (override.path !== undefined) return override;
   return {
+    ...override,
     repository: override.repository ?? pinned.repository,
     name: override.name ?? pinned.name,
     version: override.version ?? pinned.version,
@@ -77,7 +87,13 @@ export function bundledChart(folder: string): ChartSource {
 }
 
 export function locateChart(scope: Construct, source: ChartSource): ChartLocation {
-  const { path, repository, name, version } = source ?? {};
+  const { path, repository, name, version, username, password } = source ?? {};
+  if ((username === undefined) !== (password === undefined)) {
+    fail(
+      scope,
+      `chart.${username === undefined ? "username" : "password"} is missing. A login needs both chart.username and chart.password.`,
+    );
+  }
   if (path !== undefined) {
     if ((repository ?? name ?? version) !== undefined) {
       fail(
@@ -98,38 +114,21 @@ export function locateChart(scope: Construct, source: ChartSource): ChartLocatio
       `chart.name "${name}" has no repository, and a worker has no "helm repo add". Set chart.repository, or chart.path for a local chart.`,
     );
   }
-  if (version !== undefined) checkLiteral(scope, "chart.version", version, EXACT_VERSION);
-  return escapeTemplates({ chart: name, repository, version });
+  if (version !== undefined) checkVersion(scope, version);
+  return escapeTemplates({
+    chart: name,
+    repository,
+    version,
+    repositoryUsername: username,
+    repositoryPassword: password,
+  });
 }
 
-function localChart(scope: Construct, path: string): ChartLocation {
-  const folder = projectPath(scope, "chart.path", path);
-  const manifest = join(folder, "Chart.yaml");
-  if (!existsSync(manifest))
-    fail(scope, `chart.path "${path}" has no Chart.yaml (looked in ${folder}). Name the chart's folder.`);
-  const text = readTextFile(manifest, MAX_CHART_YAML_BYTES, (problem) =>
-    fail(scope, `the Chart.yaml in chart.path "${path}" ${problem}`),
-  );
-  const version = parseDocument(text, { schema: "failsafe" }).get("version");
-  if (typeof version !== "string" || version === "")
-    fail(scope, `the Chart.yaml in chart.path "${path}" has no version. Add one.`);
-
-  // One copy serves every release of the chart, and its path changes only with its content.
-  const assetHash = hashFolder(folder);
-  const asset = stackSingleton(
+function checkVersion(scope: Construct, version: string): void {
+  checkLiteral(scope, "chart.version", version, EXACT_VERSION);
+  if (Token.isUnresolved(version) || isFullVersion(version)) return;
+  warn(
     scope,
-    `Chart-${assetHash}`,
-    (stack, id) => new TerraformAsset(stack, id, { path: folder, assetHash }),
+    `chart.version "${version}" is short, and the plan fails unless the chart spells its version exactly so. Write all three numbers, as in "1.2.0".`,
   );
-  return { chart: `./${asset.path}`, version };
-}
-
-/** Unlike CDKTF's own hash, this one sees a renamed file. */
-function hashFolder(folder: string): string {
-  const hash = createHash("sha256");
-  const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).map((file) => file.replaceAll(sep, "/"));
-  for (const file of files.sort()) {
-    if (statSync(join(folder, file)).isFile()) hash.update(`${file}\0`).update(readFileSync(join(folder, file)));
-  }
-  return hash.digest("hex").slice(0, 12);
 }

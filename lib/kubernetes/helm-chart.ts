@@ -2,12 +2,18 @@ import { Release } from "@cdktf/provider-helm/lib/release";
 import { ITerraformDependable, Lazy, Token } from "cdktf";
 import { Construct } from "constructs";
 import { clusterDependencies, ClusterOptions } from "../connection/connection-base";
+import { attributesOf } from "../terraform/blocks";
+import { warn } from "../terraform/errors";
 import { hcl, local } from "../terraform/expression";
+import { checkData } from "../terraform/plain-data";
 import { checkInteger, checkLiteral } from "../terraform/validation";
 import { ChartSource, locateChart } from "./chart-source";
+import { signInToEcr } from "./ecr-login";
+import { checkDependencies } from "./local-chart";
 import { DNS_LABEL, RELEASE_NAME } from "./names";
 import { checkReleasesReadable } from "./read-check";
 import { registerReleaseName } from "./release-names";
+import { guardUninstall } from "./uninstall-guard";
 
 export interface HelmChartProps extends ClusterOptions {
   /** The release's name. Changing it reinstalls the chart. */
@@ -91,6 +97,10 @@ export class HelmChart extends Construct implements ITerraformDependable {
       wait: props.wait,
       timeout: props.timeoutSeconds,
       maxHistory: 10,
+      // With this set, the provider keeps no copy of the values in `metadata`, where a plan would print secrets.
+      setWoRevision: 1,
+      // Otherwise Helm keeps the old values when there are no new ones.
+      resetValues: Lazy.anyValue({ produce: () => isNot(attributesOf(this.release).reuse_values) }),
       atomic,
       // The provider does not save a failed install, so a retry would find its name taken.
       replace: !atomic,
@@ -100,6 +110,15 @@ export class HelmChart extends Construct implements ITerraformDependable {
     });
     if (props.values) this.addValues(props.values);
     checkReleasesReadable(this, cluster, namespace);
+    guardUninstall(this, cluster, this.release);
+    signInToEcr(this, cluster, props.chart, this.release);
+    if (props.chart.path !== undefined) checkDependencies(this, props.chart.path, this.release);
+    else if (adoptExisting && props.chart.version === undefined) {
+      warn(
+        this,
+        "adoptExisting without chart.version fails the apply, unless the release has the chart's newest version. Set chart.version.",
+      );
+    }
   }
 
   public get fqn(): string {
@@ -108,6 +127,11 @@ export class HelmChart extends Construct implements ITerraformDependable {
 
   /** Lays more values over the earlier ones. Maps merge, and lists replace. */
   public addValues(values: Record<string, unknown>): void {
-    this.valueLayers.push(hcl`yamlencode(${local(this, `Values${this.valueLayers.length}`, values)})`);
+    const copy = checkData(this, "values", values);
+    this.valueLayers.push(hcl`yamlencode(${local(this, `Values${this.valueLayers.length}`, copy)})`);
   }
+}
+
+function isNot(flag: unknown): unknown {
+  return Token.isUnresolved(flag) ? hcl`${flag} != true` : !flag;
 }

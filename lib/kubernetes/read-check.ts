@@ -5,6 +5,9 @@ import { IEksConnection } from "../connection/connection-base";
 import { local } from "../terraform/expression";
 import { singleton } from "../terraform/registry";
 
+/** The name of a Secret that never exists. */
+export const ABSENT_SECRET = "cdktf-eks-kit-read-check";
+
 /**
  * Makes a plan fail if the cluster refuses to show the Secrets in which Helm keeps a namespace's releases.
  *
@@ -22,7 +25,7 @@ export function checkReleasesReadable(
       provider: cluster.kubernetesProvider,
       dependsOn: gates ?? [cluster],
       metadata: {
-        name: "cdktf-eks-kit-read-check",
+        name: ABSENT_SECRET,
         // A direct reference to a resource would defer the read whenever that resource changes.
         namespace: Token.isUnresolved(namespace) ? local(parent, "Namespace", namespace) : namespace,
       },

@@ -4,7 +4,7 @@ import { Construct, IConstruct } from "constructs";
 import { checkConnection, ClusterOptions, IEksConnection } from "../connection/connection-base";
 import { ChartSource, overrideChart } from "../kubernetes/chart-source";
 import { HelmChart } from "../kubernetes/helm-chart";
-import { fail } from "../terraform/errors";
+import { fail, partId } from "../terraform/errors";
 import { registerUnique, singleton } from "../terraform/registry";
 
 /** A running Teleport operator. Depending on it means that its CRDs are there. */
@@ -65,15 +65,23 @@ export function install(
 
   const chart = overrideChart({ ...PINNED, name }, options.chart);
   const crdChart = name === OPERATOR_CHART ? chart : operatorChartBeside(chart);
-  const crds = singleton(cluster, "TeleportCrds", (_, id) => new TeleportCrds(cluster, id, crdChart));
-  if (JSON.stringify(crds.source) !== JSON.stringify(crdChart)) {
+  const crds = singleton(
+    cluster,
+    "TeleportCrds",
+    (_, id) => new TeleportCrds(cluster, partId(cluster, id, scope), crdChart),
+  );
+  // Without the login, which a message must not print.
+  const [ours, theirs] = [crdChart, crds.source].map((source) =>
+    JSON.stringify(source, ["repository", "name", "version", "path"]),
+  );
+  if (ours !== theirs) {
     fail(
       scope,
-      `chart ${JSON.stringify(crdChart)} differs from that of the cluster's other Teleport, ${JSON.stringify(crds.source)}, but they share their CRDs. Use one source and version.`,
+      `chart ${ours} differs from that of the cluster's other Teleport, ${theirs}, but they share their CRDs. Use one source and version.`,
     );
   }
 
-  const installed = new HelmChart(scope, "Chart", {
+  const installed = new HelmChart(scope, partId(scope, "Chart"), {
     cluster,
     name,
     namespace,
@@ -86,10 +94,8 @@ export function install(
   return installed;
 }
 
-function operatorChartBeside({ path, repository, version }: ChartSource): ChartSource {
-  return path === undefined
-    ? { repository, name: OPERATOR_CHART, version }
-    : { path: join(path, "charts", OPERATOR_CHART) };
+function operatorChartBeside({ path, ...remote }: ChartSource): ChartSource {
+  return path === undefined ? { ...remote, name: OPERATOR_CHART } : { path: join(path, "charts", OPERATOR_CHART) };
 }
 
 class TeleportCrds extends HelmChart {

@@ -1,11 +1,14 @@
 import type { Release } from "@cdktf/provider-helm/lib/release";
-import { ITerraformDependable } from "cdktf";
+import { ITerraformDependable, Token } from "cdktf";
 import { Construct } from "constructs";
 import { checkConnection } from "../connection/connection-base";
-import { Manifests } from "../kubernetes/manifests";
+import { IGNORE_DRIFT } from "../kubernetes/manifests/drift";
+import { Manifests, ownManifests } from "../kubernetes/manifests/manifests";
 import { DNS_SUBDOMAIN } from "../kubernetes/names";
 import { fail } from "../terraform/errors";
+import { isPlainMap } from "../terraform/escaping";
 import { addDependencies, DependencyOptions } from "../terraform/ordering";
+import { checkData } from "../terraform/plain-data";
 import { registerUnique, singleton } from "../terraform/registry";
 import { checkLiteral } from "../terraform/validation";
 import { ITeleportOperator } from "./installation";
@@ -73,28 +76,43 @@ export function addObject(
       "dependsOn names a user or another resource of the operator, but those wait for every role. Remove it.",
     );
   }
+  const copy = checkData(scope, "spec", spec);
   objects.addManifest({
     apiVersion: `resources.teleport.dev/${version}`,
     kind,
-    metadata: { name, namespace: operator.namespace },
-    spec,
+    metadata: { name, namespace: operator.namespace, ...(hasUnevenLabels(copy) && { labels: IGNORE_DRIFT }) },
+    spec: copy,
   });
   addDependencies(objects.release, dependsOn);
   return objects.release;
 }
 
+/**
+ * Teleport's CRDs give a label's values no type. The Kubernetes provider fails to read a map of such values,
+ * unless they are all strings or all lists of one length.
+ */
+function hasUnevenLabels(value: unknown): boolean {
+  if (typeof value !== "object" || Token.isUnresolved(value)) return false;
+  return Object.entries(value ?? {}).some(([key, item]) =>
+    /labels$|^match$/.test(key) ? isUneven(item) : hasUnevenLabels(item),
+  );
+}
+
+function isUneven(labels: unknown): boolean {
+  if (Token.isUnresolved(labels)) return true;
+  const values = isPlainMap(labels) ? Object.values(labels).filter((values) => values !== undefined) : [];
+  const shapes = new Set(values.map((item) => (Array.isArray(item) ? item.length : typeof item)));
+  return values.length > 1 && (shapes.size > 1 || values.some(Token.isUnresolved));
+}
+
 function releaseOf(operator: ITeleportOperator, id: string, after: ITerraformDependable): Manifests {
   const { cluster, namespace } = operator;
-  return singleton(
-    operator,
-    id,
-    (scope) =>
-      new Manifests(scope, id, {
-        cluster,
-        namespace,
-        name: `teleport-${id.toLowerCase()}`,
-        manifests: [],
-        dependsOn: [after],
-      }),
+  return singleton(operator, id, (scope) =>
+    ownManifests(scope, id, {
+      cluster,
+      namespace,
+      name: `teleport-${id.toLowerCase()}`,
+      dependsOn: [after],
+    }),
   );
 }

@@ -3,6 +3,7 @@ import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { IEksConnection } from "../connection/connection-base";
 import { DNS_SUBDOMAIN } from "../kubernetes/names";
+import { partId } from "../terraform/errors";
 import { checkLiteralOrToken, Rule } from "../terraform/validation";
 import { DEFAULT_NAMESPACE, install, ITeleportOperator, TeleportChartOptions } from "./installation";
 import { rolesOf } from "./objects";
@@ -49,7 +50,7 @@ class BundledOperator extends Construct implements ITeleportOperator {
     public readonly cluster: IEksConnection,
     public readonly namespace: string,
   ) {
-    super(teleport, "Operator");
+    super(teleport, partId(teleport, "Operator"));
     this.fqn = teleport.fqn;
     rolesOf(this);
   }

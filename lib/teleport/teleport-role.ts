@@ -2,6 +2,7 @@ import type { Release } from "@cdktf/provider-helm/lib/release";
 import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { withConstructPath } from "../terraform/errors";
+import { checkData } from "../terraform/plain-data";
 import { checkLiteral, checkMember, requireLiteralCollections, Rule } from "../terraform/validation";
 import { addObject, TeleportObjectOptions } from "./objects";
 import { roleSpec, TeleportRoleConditions, TeleportRoleVersion } from "./role-spec";
@@ -72,6 +73,7 @@ export class TeleportRole extends Construct implements ITerraformDependable {
     const ttl = props.options?.maxSessionTtl;
     if (ttl !== undefined) checkLiteral(this, "options.maxSessionTtl", ttl, DURATION);
     this.name = props.name;
+    checkData(this, "spec", props.spec);
     this.release = addObject(this, {
       ...props,
       ...TYPES[version],

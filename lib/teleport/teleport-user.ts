@@ -2,6 +2,7 @@ import { Construct } from "constructs";
 import { mergeValues } from "../kubernetes/values";
 import { fail } from "../terraform/errors";
 import { isPlainMap } from "../terraform/escaping";
+import { checkData } from "../terraform/plain-data";
 import { requireLiteralCollections } from "../terraform/validation";
 import { TeleportObjectOptions } from "./objects";
 import { TeleportResource } from "./teleport-resource";
@@ -28,6 +29,7 @@ export class TeleportUser extends TeleportResource {
       spec: mergeValues({ roles, traits }, isPlainMap(spec) ? spec : {}),
     });
     requireLiteralCollections(this, { spec });
+    checkData(this, "spec", spec);
     if (!roles?.length) fail(this, 'roles is empty, so the user could do nothing. Give it a role, such as "access".');
     for (const [trait, values] of Object.entries(isPlainMap(traits) ? traits : {})) {
       if (!Array.isArray(values))

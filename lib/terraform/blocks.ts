@@ -1,5 +1,6 @@
 import { TerraformElement, TerraformResource } from "cdktf";
 import { Construct } from "constructs";
+import { pathOf } from "./errors";
 import { escapeTemplates } from "./escaping";
 import { hcl, local } from "./expression";
 import { singleton } from "./registry";
@@ -22,7 +23,7 @@ export class Block extends TerraformElement {
 
 /** Makes Terraform print a warning unless the condition holds. */
 export function warnUnless(scope: Construct, id: string, condition: string, message: string): void {
-  const assertion = { condition, error_message: escapeTemplates(`${scope.node.path}: ${message}`) };
+  const assertion = { condition, error_message: escapeTemplates(`${pathOf(scope)}: ${message}`) };
   new Block(scope, id, (name) => ({ check: { [name]: { assert: [assertion] } } }));
 }
 
@@ -33,18 +34,22 @@ export function warnOfProblems(scope: Construct, id: string, messages: string): 
 }
 
 /** Makes Terraform forget the resource that had this path, if the state has it, without destroying it. */
-export function removeFromState(scope: Construct, id: string, resourceType: string): Block {
-  return new Block(scope, id, (name) => ({
-    removed: [{ from: `${resourceType}.${name}`, lifecycle: { destroy: false } }],
-  }));
+export class Removed extends Block {
+  constructor(
+    scope: Construct,
+    id: string,
+    public readonly resourceType: string,
+  ) {
+    super(scope, id, (name) => ({ removed: [{ from: `${resourceType}.${name}`, lifecycle: { destroy: false } }] }));
+  }
 }
 
 /**
- * Like `removeFromState`, for an instance that a module has stopped making. A `removed` block cannot
+ * Like `Removed`, for an instance that a module has stopped making. A `removed` block cannot
  * name a resource that the module still declares, so the instance moves out of the module first.
  */
 export function removeFromModuleState(scope: Construct, id: string, resourceType: string, instance: string): void {
-  const { friendlyUniqueId } = removeFromState(scope, id, resourceType);
+  const { friendlyUniqueId } = new Removed(scope, id, resourceType);
   new Block(scope, `Move${id}`, () => ({ moved: [{ from: instance, to: `${resourceType}.${friendlyUniqueId}` }] }));
 }
 
@@ -61,4 +66,9 @@ export function importResource(scope: Construct, resource: TerraformResource, bl
     import: [{ ...block, to: `${resource.terraformResourceType}.${resource.friendlyUniqueId}` }],
   });
   singleton(scope, "Import", (_, id) => new Block(scope, id, render));
+}
+
+/** A resource's attributes as they stand, in Terraform's spelling and with any overrides. */
+export function attributesOf(resource: TerraformResource): Record<string, unknown> {
+  return resource.toTerraform().resource[resource.terraformResourceType][resource.friendlyUniqueId];
 }

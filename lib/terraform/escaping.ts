@@ -8,9 +8,9 @@ export function splitAtTokens(value: string): string[] {
   return value.split(TOKEN);
 }
 
-/** Whether a value is a map written out in code, as opposed to a list, a scalar or a token. */
+/** Whether a value is a map written out in code, as opposed to a list, a scalar, a token or a built-in such as `Map`. */
 export function isPlainMap(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value) && !Token.isUnresolved(value);
+  return Object.prototype.toString.call(value) === "[object Object]" && !Token.isUnresolved(value);
 }
 
 /**

@@ -1,1 +1,2 @@
 export { type DependencyOptions } from "./ordering";
+export { Renamed } from "./renamed";

@@ -1,6 +1,6 @@
 import { TerraformStack } from "cdktf";
 import { Construct, IConstruct } from "constructs";
-import { fail } from "./errors";
+import { fail, pathOf } from "./errors";
 
 /** The child of `scope` with this id, made on first use. */
 export function singleton<T extends IConstruct>(
@@ -51,6 +51,6 @@ export function registerUnique(scope: IConstruct, within: IConstruct, thing: str
   Registry.of(within, "Unique").add(
     scope,
     thing,
-    (earlier) => `${thing} is already declared by ${earlier.node.path}. ${fix}`,
+    (earlier) => `${thing} is already declared by ${pathOf(earlier)}. ${fix}`,
   );
 }

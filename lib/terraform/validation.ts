@@ -1,6 +1,6 @@
 import { TerraformDataSource, TerraformResource, Token } from "cdktf";
 import { Construct, IConstruct } from "constructs";
-import { fail } from "./errors";
+import { fail, pathOf } from "./errors";
 import { escapeTemplates } from "./escaping";
 import { hcl, local, nonsensitive } from "./expression";
 
@@ -91,7 +91,7 @@ export function checkInteger(
 
 /** Stops the plan, or the apply if it is only known then, before `guarded` changes. The message may hold tokens. */
 export function precondition(scope: IConstruct, guarded: Guarded, condition: string, message: string): void {
-  addCondition("precondition", guarded, condition, `${scope.node.path}: ${message}`);
+  addCondition("precondition", guarded, condition, `${pathOf(scope)}: ${message}`);
 }
 
 const MOST_PROBLEMS_SHOWN = 10;
@@ -105,7 +105,7 @@ export function refuseProblems(scope: Construct, guarded: TerraformResource, id:
 
 /** Like `precondition`, for a condition on `self`: what Terraform has planned or read for `guarded`. */
 export function postcondition(scope: IConstruct, guarded: Guarded, condition: string, message: string): void {
-  addCondition("postcondition", guarded, condition, `${scope.node.path}: ${message}`);
+  addCondition("postcondition", guarded, condition, `${pathOf(scope)}: ${message}`);
 }
 
 type Guarded = TerraformResource | TerraformDataSource;

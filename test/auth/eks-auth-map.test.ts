@@ -284,6 +284,7 @@ describe("access entries", () => {
   "aws_eks_access_entry.Auth_Entries_key-ci_EFF0AFA1",
   "aws_eks_access_policy_association.Auth_Entries_123456789012-role-dev_AmazonEKSClusterAdminPolicy_CF36032B",
   "helm_release.Auth_Release_6B6C6E8E",
+  "kubernetes_secret_v1.Auth_Guard_7E7C0D65",
   "null_resource.Auth_Mode_9BF91207",
   "null_resource.Auth_State_A5BEFE97",
   "null_resource.Cluster_Reachable_4E0735A2",

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { TerraformStack, Token } from "cdktf";
 import { CertificateOptions, CertManager, EksConnection, SignerCa, SignerCaProps } from "../../lib";
-import { resourcesOf, testStack, valuesOf } from "../assertions";
+import { resourcesOf, testStack, objectsOf } from "../assertions";
 import { upstreamPath } from "../sandbox/support/paths";
 import { violationsOf } from "../upstream-crd";
 import { testIf } from "../test-if";
@@ -11,7 +11,7 @@ const API = { name: "api", namespace: "web", dnsNames: ["api.web.svc"] };
 function signerWith(props: Partial<SignerCaProps> = {}) {
   const { stack, cluster } = testStack();
   const signer = new SignerCa(stack, "Signer", { cluster, name: "my-signer", ...props });
-  return { stack, signer, objects: (release: string): any[] => valuesOf(stack, release)[0].manifests };
+  return { stack, signer, objects: (release: string): any[] => objectsOf(stack, release) };
 }
 
 test("the CA keeps its key, and is renewed before any certificate could outlive it", () => {

@@ -48,5 +48,6 @@ export const BAD_KUBECONFIGS: Record<string, [string, string]> = {
     "Set context to one that it has",
   ],
   "a CA in a file": [kubeconfig().replace("certificate-authority-data", "certificate-authority"), "Embed the CA"],
+  "a CA that kubectl has hidden": [kubeconfig({ authority: "DATA+OMITTED" }), "Use kubectl config view --raw"],
   "no cluster name": [kubeconfig({ top: { users: [{ name: "eks", user: { token: "secret" } }] } }), "Set clusterName"],
 };

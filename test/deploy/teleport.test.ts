@@ -100,3 +100,45 @@ test("the operator alone survives dropping a held role, a chart upgrade that cha
   await workspace.destroy();
   await expectNothingLeft();
 });
+
+test("repairs a role that was widened by hand, beside one whose labels the provider cannot read", async () => {
+  const { kube } = sandbox.cluster;
+  const uneven = { env: ["prod"], team: ["a", "b"] };
+  const define = (nodeLabels: Record<string, string[]>) => (stack: TerraformStack) => {
+    const cluster = EksConnection.fromProviders(stack, "Cluster", sandbox.cluster.providers(stack));
+    const operator = new TeleportOperator(stack, "Operator", {
+      cluster,
+      namespace: "access",
+      teleportAddress: "auth.example.org:3025",
+      token: "operator",
+    });
+    const version = TeleportRoleVersion.V7;
+    new TeleportRole(stack, "Even", {
+      operator,
+      name: "even",
+      version,
+      allow: { logins: ["app"], nodeLabels: { env: ["test"] } },
+    });
+    new TeleportRole(stack, "Other", { operator, name: "other", version, allow: { nodeLabels } });
+  };
+  const workspace = sandbox.workspace();
+  await workspace.deploy(define(uneven));
+  const declared = await specOf(TELEPORT_TYPES.roleV7, "access/even");
+
+  await kube.patch(TELEPORT_TYPES.roleV7, "access/even", { spec: { allow: { logins: ["app", "root"] } } });
+  const plan = await workspace.plan();
+  expect(await plan.text()).toMatch(/access\/even" += "differs in spec.allow.logins/);
+  await workspace.apply(plan);
+  expect(await specOf(TELEPORT_TYPES.roleV7, "access/even")).toEqual(declared);
+
+  // The way out of an edit that the provider cannot read, as Troubleshooting gives it.
+  await kube.patch(TELEPORT_TYPES.roleV7, "access/even", {
+    spec: { allow: { node_labels: { env: "*", team: ["a"] } } },
+  });
+  await expect(workspace.plan()).rejects.toThrow("Failed to convert API response");
+  await kube.patch(TELEPORT_TYPES.roleV7, "access/even", { metadata: { labels: { "cdktf-eks-kit/drift": "ignore" } } });
+  await workspace.deploy(define({ env: ["prod"] }));
+  expect((await specOf(TELEPORT_TYPES.roleV7, "access/even")).allow.node_labels.env).toEqual(["test"]);
+  await expectSettled(workspace);
+  await workspace.destroy();
+});

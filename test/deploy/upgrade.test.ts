@@ -6,6 +6,8 @@ import { isInHistory, Library, loadRelease, RELEASES } from "../promises/release
 import { keyOf, useSandbox, Workspace } from "../sandbox";
 import { stepsInOrder } from "../steps";
 import { expectSettled, LiveAwsAuth } from "./auth/support";
+import { configMap, crd, custom } from "./kubernetes/support";
+import { knownAtPlan } from "./tokens";
 
 /** Kubernetes makes and removes these as it goes. */
 const PASSING_KINDS = ["Event", "Lease", "Pod", "Job"];
@@ -82,5 +84,35 @@ for (const commit of RELEASES) {
       expect(accessEntries).not.toContain(role("leaver"));
       await expectSettled(neighbour);
     });
+
+    step(
+      "keeps an object that the release ran as a hook, drops what the code drops, and then prints no secret",
+      async () => {
+        const { kube } = sandbox.cluster;
+        const stackOf = (kit: Library, spec: object) => (stack: TerraformStack) => {
+          const cluster = kit.EksConnection.fromProviders(stack, "Cluster", sandbox.cluster.providers(stack));
+          const hook = configMap("hook", { a: "b" }, { annotations: { "helm.sh/hook": "pre-install" } });
+          const manifests = [hook, configMap("login", { password: knownAtPlan(stack, "password", "hunter2", true) })];
+          new kit.Manifests(stack, "Legacy", { cluster, name: "legacy", manifests });
+          const dependsOn = [new kit.Manifests(stack, "Crd", { cluster, name: "crd", manifests: [crd("Widget")] })];
+          new kit.Manifests(stack, "Widget", {
+            cluster,
+            dependsOn,
+            name: "widget",
+            adoptExisting: true,
+            manifests: [custom("Widget", "one", spec)],
+          });
+        };
+        const workspace = sandbox.workspace();
+        await workspace.deploy(stackOf(released, { kept: 1, dropped: 2 }));
+        const { metadata } = await kube.get("v1/ConfigMap", "default/hook");
+        await kube.patch("example.org/v1/Widget", "default/one", { spec: { theirs: 3 } });
+
+        await workspace.deploy(stackOf(today, { kept: 1 }));
+        expect((await kube.get("v1/ConfigMap", "default/hook")).metadata.uid).toBe(metadata.uid);
+        expect((await kube.get("example.org/v1/Widget", "default/one")).spec).toEqual({ kept: 1, theirs: 3 });
+        expect(await (await workspace.plan("-destroy")).text()).not.toContain("hunter2");
+      },
+    );
   });
 }

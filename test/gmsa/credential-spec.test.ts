@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Token } from "cdktf";
 import { GmsaCredentialSpec, GmsaCredentialSpecProps, GmsaWebhook } from "../../lib";
-import { resourcesOf, testStack, valuesOf } from "../assertions";
+import { resourcesOf, testStack, objectsOf } from "../assertions";
 import { upstreamPath } from "../sandbox/support/paths";
 import { violationsOf } from "../upstream-crd";
 import { testIf } from "../test-if";
@@ -21,7 +21,7 @@ function specWith(props: Partial<GmsaCredentialSpecProps> = {}) {
     domain: DOMAIN,
     ...props,
   });
-  return { stack, spec, object: () => valuesOf(stack, "gmsa-spec-app")[0].manifests[0] };
+  return { stack, spec, object: () => objectsOf(stack, "gmsa-spec-app")[0] };
 }
 
 test("typed fields give the spec that New-CredentialSpec would", () => {

@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import { Token } from "cdktf";
 import { parse } from "yaml";
 import { FailurePolicy, GmsaWebhook, GmsaWebhookProps } from "../../lib";
-import { resourcesOf, testStack, valuesOf } from "../assertions";
+import { leftoverRemovers } from "../../lib/gmsa/webhook/leftovers";
+import { objectsOf, resourcesOf, synthesize, testStack } from "../assertions";
 import { upstreamPath } from "../sandbox/support/paths";
 import { testIf } from "../test-if";
 
@@ -23,13 +24,12 @@ test("the API server is told of the webhook only after its certificate and its p
 });
 
 test("only a takeover deletes anything by name", () => {
-  const hooksOf = (adoptExisting: boolean) =>
-    valuesOf(webhookWith({ adoptExisting, namespace: "win" }).stack, "gmsa-admission")[0]
-      .manifests.filter(({ metadata }: any) => metadata.annotations?.["helm.sh/hook"])
-      .map(({ metadata }: any) => [metadata.namespace, metadata.name].join("/"));
-
-  expect(hooksOf(false)).toEqual([]);
-  expect(new Set(hooksOf(true))).toEqual(
+  const hasHooks = (adoptExisting: boolean) =>
+    JSON.stringify(synthesize(webhookWith({ adoptExisting }).stack)).includes("helm.sh/hook");
+  expect([hasHooks(false), hasHooks(true)]).toEqual([false, true]);
+  expect(
+    new Set(leftoverRemovers("win").map(({ metadata }: any) => [metadata.namespace, metadata.name].join("/"))),
+  ).toEqual(
     new Set([
       "win/gmsa-webhook",
       "/win-gmsa-webhook-rbac-role",
@@ -68,5 +68,5 @@ testIf(upstreamCrd)("the CRD serves the same versions and fields as upstream's",
   const theirs = parse(readFileSync(upstreamCrd!, "utf8"), (key, value) =>
     key === "description" || key === "conversion" ? undefined : value,
   );
-  expect(valuesOf(webhookWith().stack, "gmsa-crd")[0].manifests).toEqual([theirs]);
+  expect(objectsOf(webhookWith().stack, "gmsa-crd")).toEqual([theirs]);
 });

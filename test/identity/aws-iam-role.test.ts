@@ -32,7 +32,7 @@ test("checks at plan a session length that is a token", () => {
   const { stack, role } = setUp();
   const { release } = role({ sessionSeconds: new TerraformVariable(stack, "seconds", {}).numberValue });
   const { precondition } = synthesize(stack).resource.helm_release[release.friendlyUniqueId].lifecycle;
-  expect(precondition).toMatchObject([{ condition: "${var.seconds > 900 && var.seconds <= 3600}" }]);
+  expect(precondition.map(({ condition }: any) => condition)).toContain("${var.seconds > 900 && var.seconds <= 3600}");
 });
 
 test("adds policies only to a role that it made", () => {

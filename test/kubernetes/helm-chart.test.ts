@@ -1,11 +1,23 @@
 import * as fs from "node:fs";
 import * as os from "node:os";
 import * as path from "node:path";
-import { HelmChart, HelmChartProps, IImageMirror, Manifests } from "../../lib";
+import { TerraformStack } from "cdktf";
+import {
+  CertManager,
+  EksConnection,
+  GmsaWebhook,
+  HelmChart,
+  HelmChartProps,
+  HelmfileReleaseSet,
+  IImageMirror,
+  SignedCertificate,
+  SignerCa,
+  TeleportCluster,
+} from "../../lib";
 import { overrideChart } from "../../lib/kubernetes/chart-source";
 import { mirrorImage } from "../../lib/kubernetes/image-mirror";
 import { mergeValues } from "../../lib/kubernetes/values";
-import { resourcesOf, testStack, valuesOf } from "../assertions";
+import { resourcesOf, synthesize, testStack, valuesOf, warningsOf } from "../assertions";
 
 const CHART = { repository: "https://charts.example.org", name: "app", version: "1.2.3" };
 
@@ -25,6 +37,7 @@ test.each<[Partial<HelmChartProps>, string]>([
   [{ chart: { ...CHART, version: "~1.2" } }, 'chart.version "~1.2" is not an exact version'],
   [{ chart: { ...CHART, path: "chart" } }, "Remove chart.repository"],
   [{ chart: { path: __dirname } }, "has no Chart.yaml"],
+  [{ chart: { ...CHART, username: "ci" } }, "chart.password is missing"],
 ])("refuses %j", (props, message) => {
   expect(() => helmChart(props)).toThrow(message);
 });
@@ -65,14 +78,112 @@ test("plans a change when a file of a local chart is only renamed", () => {
   expect(after.chart).not.toBe(before.chart);
 });
 
-test.each([
-  ["kind: ConfigMap", "manifests[0] is not an object"],
-  [{ apiVersion: "v1", metadata: { name: "a" } }, "manifests[0] has no kind"],
-  [{ apiVersion: "v1", kind: "ConfigMap", metadata: {} }, "manifests[0] has no metadata.name"],
-])("refuses the manifest %j", (manifest: any, message) => {
+const cycle: Record<string, unknown> = {};
+cycle.self = cycle;
+
+test.each<[unknown, string]>([
+  [new Map([["a", 1]]), " is a Map, which JSON cannot express. Use Object.fromEntries"],
+  [new Set([1]), " is a Set"],
+  [new URL("https://example.org"), " is a URL"],
+  [Buffer.from("a"), " is a Buffer"],
+  [/a/, " is a RegExp"],
+  [() => 1, " is a Function"],
+  [Promise.resolve(), " is a Promise"],
+  [NaN, " is NaN"],
+  [-Infinity, " is -Infinity"],
+  [new Date(NaN), " is Invalid Date"],
+  [cycle, ".self contains itself"],
+])("refuses %p in values, with its path and the user's construct", (value, message) => {
   const { stack, cluster } = testStack();
-  expect(() => new Manifests(stack, "Objects", { cluster, name: "a", manifests: [manifest] })).toThrow(
-    `prod/Objects: ${message}`,
+  const values = { list: [{ value }] };
+  expect(() => helmChart({ values })).toThrow(`prod/App: values.list[0].value${message}`);
+  expect(() => new CertManager(stack, "Certs", { cluster, values })).toThrow(
+    `prod/Certs: values.list[0].value${message}`,
+  );
+  expect(
+    () => new TeleportCluster(stack, "Teleport", { cluster, teleportClusterName: "a.example.org", values }),
+  ).toThrow(`prod/Teleport: values.list[0].value${message}`);
+  expect(() => new HelmfileReleaseSet(stack, "Apps", { cluster, file: "helmfile.yaml", stateValues: values })).toThrow(
+    `prod/Apps: stateValues.list[0].value${message}`,
+  );
+});
+
+test("takes dates, instances of the user's own classes, and one object in two places", () => {
+  const shared = new (class Settings {
+    public size = 1;
+  })();
+  const { stack } = helmChart({ values: { at: new Date(0), a: shared, b: shared } });
+  expect(valuesOf(stack, "app")).toEqual([{ at: "1970-01-01T00:00:00.000Z", a: { size: 1 }, b: { size: 1 } }]);
+});
+
+test.each<[Partial<HelmChartProps>, string]>([
+  [{ chart: { ...CHART, version: "1.0" } }, 'prod/App: chart.version "1.0" is short'],
+  [{ chart: { ...CHART, version: undefined }, adoptExisting: true }, "prod/App: adoptExisting without chart.version"],
+])("warns of %j", (props, message) => {
+  expect(warningsOf(helmChart(props).stack)).toEqual([expect.stringContaining(message)]);
+  expect(warningsOf(helmChart({ ...props, chart: CHART }).stack)).toEqual([]);
+});
+
+test("refuses a local chart whose dependency is not in charts/, unless the release downloads it", () => {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "chart-"));
+  fs.mkdirSync(path.join(folder, "charts", "any-name"), { recursive: true });
+  fs.writeFileSync(
+    path.join(folder, "Chart.yaml"),
+    "version: 1.0.0\ndependencies: [{ name: db }, { name: redis-ha }, { name: redis }]",
+  );
+  fs.writeFileSync(path.join(folder, "charts", "any-name", "Chart.yaml"), "name: db");
+  fs.writeFileSync(path.join(folder, "charts", "redis-ha-1.0.0.tgz"), "");
+  try {
+    const { chart, release } = helmChart({ chart: { path: folder } });
+    expect(release).toThrow(/prod\/App.* the dependency "redis" of chart.path .* Run "helm dependency build"/);
+    chart.release.dependencyUpdate = true;
+    expect(release).not.toThrow();
+    fs.writeFileSync(path.join(folder, "charts", "redis-2.0.0.tgz"), "");
+    expect(helmChart({ chart: { path: folder } }).release).not.toThrow();
+  } finally {
+    fs.rmSync(folder, { recursive: true });
+  }
+});
+
+describe("a chart in ECR", () => {
+  const chart = { ...CHART, repository: "oci://111122223333.dkr.ecr.cn-north-1.amazonaws.com.cn/charts" };
+  const tokensOf = (stack: TerraformStack) =>
+    Object.values(synthesize(stack).ephemeral?.aws_ecr_authorization_token ?? {});
+
+  test("gets a token for its own region, unless it has a login", () => {
+    const { stack, chart: installed } = helmChart({ chart });
+    expect(tokensOf(stack)).toEqual([{ region: "cn-north-1" }]);
+    installed.release.repositoryUsername = "AWS";
+    expect(tokensOf(stack)).toEqual([]);
+    expect(tokensOf(helmChart({ chart: { ...chart, username: "AWS", password: "a" } }).stack)).toEqual([]);
+  });
+
+  test("gets a warning on a connection that cannot keep the token out of the state", () => {
+    const { stack } = testStack();
+    const cluster = new EksConnection(stack, "Old", { clusterName: "old", ephemeralToken: false });
+    new HelmChart(stack, "App", { cluster, name: "app", namespace: "web", chart });
+    expect(warningsOf(stack)).toEqual([expect.stringContaining("prod/App: the chart is in ECR")]);
+    expect(tokensOf(stack)).toEqual([]);
+  });
+});
+
+test("reads the library's own objects at plan, unless the connection says not to", () => {
+  const reads = (detectDrift?: boolean) => {
+    const { stack } = testStack();
+    new GmsaWebhook(stack, "Gmsa", { cluster: new EksConnection(stack, "Eks", { clusterName: "a", detectDrift }) });
+    return Object.keys(synthesize(stack).data.kubernetes_resources ?? {}).map((name) => name.split("_")[1]);
+  };
+  expect([reads(), reads(false)]).toEqual([["Admission", "Certificate", "Crd", "Deployment", "Signer"], []]);
+});
+
+test("names the user's constructs when two of their parts collide", () => {
+  const { stack, cluster } = testStack();
+  const signer = new SignerCa(stack, "Signer", { cluster, name: "signer" });
+  const certificate = (id: string) =>
+    new SignedCertificate(stack, id, { signer, name: "a", namespace: "web", commonName: "a" });
+  certificate("A");
+  expect(() => certificate("B")).toThrow(
+    'prod/B: the release "certificate-a" in namespace "web" is already declared by prod/A. ',
   );
 });
 

@@ -9,7 +9,7 @@ import {
   TeleportRoleVersion,
   TeleportUser,
 } from "../../lib";
-import { resourcesOf, testStack, valuesOf } from "../assertions";
+import { resourcesOf, testStack, objectsOf, valuesOf } from "../assertions";
 
 const { V5, V7 } = TeleportRoleVersion;
 
@@ -60,7 +60,7 @@ describe("a role", () => {
       deny: { rules },
       spec: { allow: { logins: ["b"], db_names: ["main"] } },
     });
-    expect(valuesOf(stack, "teleport-roles")[0].manifests).toEqual([
+    expect(objectsOf(stack, "teleport-roles")).toEqual([
       {
         apiVersion: "resources.teleport.dev/v1",
         kind: "TeleportRoleV8",
@@ -111,9 +111,7 @@ test("a generic resource knows the usual versions, and asks for others", () => {
   expect(() => add("TeleportLoginRule")).toThrow("Set apiVersion");
   expect(() => add("Secret")).toThrow('kind "Secret" is not a kind of the operator');
   add("TeleportLoginRule", "v1");
-  const versions = valuesOf(stack, "teleport-resources")[0].manifests.map(
-    ({ apiVersion }: any) => apiVersion.split("/")[1],
-  );
+  const versions = objectsOf(stack, "teleport-resources").map(({ apiVersion }: any) => apiVersion.split("/")[1]);
   expect(versions).toEqual(["v3", "v2", "v1", "v1"]);
 });
 

@@ -6,6 +6,7 @@ import { IEksConnection } from "../../connection/connection-base";
 import { mayBeCreatedByStack, onceClusterExists } from "../../connection/first-plan";
 import { bundledChart, locateChart } from "../../kubernetes/chart-source";
 import { checkReleasesReadable } from "../../kubernetes/read-check";
+import { guardUninstall } from "../../kubernetes/uninstall-guard";
 import { warnOfProblems } from "../../terraform/blocks";
 import { hcl, lazyLocal, local } from "../../terraform/expression";
 import { nullResource } from "../../terraform/ordering";
@@ -100,6 +101,7 @@ export class ConfigMapWriter {
       // Lets the next apply retry a failed install. With a version set, it does not contact the cluster at plan.
       upgradeInstall: true,
     });
+    guardUninstall(scope, cluster, this.release);
     this.addRefusals(input, text.reported);
     this.addWarnings(input);
   }

@@ -6,7 +6,7 @@ import { Construct } from "constructs";
 import { AwsOptions } from "../../iam/environment";
 import { grantToRole } from "../../iam/inline-policy";
 import { Statement } from "../../iam/policy-document";
-import { Manifests } from "../../kubernetes/manifests";
+import { ownManifests } from "../../kubernetes/manifests/manifests";
 import { DNS_LABEL, DNS_SUBDOMAIN } from "../../kubernetes/names";
 import { bindInNamespace, clusterRole, serviceAccountSubject } from "../../kubernetes/rbac";
 import { releaseNameFor } from "../../kubernetes/release-names";
@@ -126,7 +126,7 @@ export class GmsaCredentialSpec extends Construct implements ITerraformDependabl
     const given = this.givenCredspec();
     const credspec = credentialArn === undefined ? given : domainless(given, credentialArn);
     this.credentialArn = credentialArn ?? credentialArnIn(given);
-    this.release = new Manifests(this, "Default", {
+    this.release = ownManifests(this, "Default", {
       cluster: webhook.cluster,
       dependsOn: [webhook, ...(props.dependsOn ?? [])],
       name: releaseNameFor("gmsa-spec", name),

@@ -10,9 +10,10 @@ import { ISignerCa, SignedCertificate } from "../../certificates/certificate";
 import { SignerCa } from "../../certificates/signer-ca";
 import { checkConnection, IEksConnection } from "../../connection/connection-base";
 import { mirrorImage } from "../../kubernetes/image-mirror";
-import { Manifests } from "../../kubernetes/manifests";
+import { Manifests, ownManifests } from "../../kubernetes/manifests/manifests";
 import { DNS_LABEL } from "../../kubernetes/names";
 import { bindInCluster, clusterRole, serviceAccountSubject } from "../../kubernetes/rbac";
+import { partId } from "../../terraform/errors";
 import { registerUnique } from "../../terraform/registry";
 import { checkLiteral } from "../../terraform/validation";
 import { CRD } from "../crd";
@@ -76,7 +77,7 @@ export class GmsaWebhook extends Construct implements IGmsaWebhook {
     registerUnique(this, cluster, "the cluster's gMSA webhook", "Keep one, and pass it to every GmsaCredentialSpec.");
 
     const release = { cluster, namespace: RELEASE_NAMESPACE, adoptExisting };
-    this.crd = new Manifests(this, "Crd", {
+    this.crd = ownManifests(this, "Crd", {
       ...release,
       dependsOn: props.dependsOn,
       name: "gmsa-crd",
@@ -84,7 +85,8 @@ export class GmsaWebhook extends Construct implements IGmsaWebhook {
       keepOnDestroy: true,
     });
     this.signer =
-      props.signer ?? new SignerCa(this, "Signer", { cluster, dependsOn: props.dependsOn, name: UPSTREAM_NAME });
+      props.signer ??
+      new SignerCa(this, partId(this, "Signer"), { cluster, dependsOn: props.dependsOn, name: UPSTREAM_NAME });
     if (this.signer.certManager instanceof CertManager) this.signer.certManager.addImageMirrors(imageMirrors);
     this.certificate = this.createCertificate();
 
@@ -121,14 +123,12 @@ export class GmsaWebhook extends Construct implements IGmsaWebhook {
     });
 
     const { excludedNamespaces = [], failurePolicy = FailurePolicy.FAIL } = props;
-    this.admission = new Manifests(this, "Admission", {
+    this.admission = ownManifests(this, "Admission", {
       ...release,
       dependsOn: [this.deployment, this.disruptionBudget, this.service],
       name: "gmsa-admission",
-      manifests: [
-        ...admissionObjects({ namespace, excludedNamespaces, failurePolicy }),
-        ...(adoptExisting ? leftoverRemovers(namespace) : []),
-      ],
+      manifests: admissionObjects({ namespace, excludedNamespaces, failurePolicy }),
+      _hooks: adoptExisting ? leftoverRemovers(namespace) : undefined,
     });
   }
 
@@ -137,7 +137,7 @@ export class GmsaWebhook extends Construct implements IGmsaWebhook {
   }
 
   private createCertificate(): SignedCertificate {
-    const certificate = new SignedCertificate(this, "Certificate", {
+    const certificate = new SignedCertificate(this, partId(this, "Certificate"), {
       signer: this.signer,
       // The CRD is what collides with another install, so nothing of ours is written before it.
       dependsOn: [this.crd],
@@ -156,16 +156,15 @@ export class GmsaWebhook extends Construct implements IGmsaWebhook {
   private createDeployment(props: GmsaWebhookProps): Manifests {
     const { cluster, imageMirrors = [], timeoutSeconds = 300 } = props;
     const image = mirrorImage(this, props.image ?? IMAGE, imageMirrors);
-    const deployment = new Manifests(this, "Deployment", {
+    return ownManifests(this, "Deployment", {
       cluster,
       dependsOn: [this.clusterRoleBinding, ...imageMirrors],
       name: "gmsa-deployment",
       namespace: this.namespace,
       manifests: [deploymentObject(props, image, this.certificate.secretName)],
+      timeoutSeconds,
+      // A second install over a failed one would keep the fields that were removed to fix it.
+      atomic: true,
     });
-    deployment.release.timeout = timeoutSeconds;
-    // A second install over a failed one would keep the fields that were removed to fix it.
-    deployment.release.atomic = true;
-    return deployment;
   }
 }

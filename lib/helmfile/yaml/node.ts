@@ -1,14 +1,11 @@
 import { Token } from "cdktf";
+import { FALSE_WORDS, TRUE_WORDS } from "../../kubernetes/go-yaml";
 import { isPlainMap } from "../../terraform/escaping";
 import { HelmfileProblem, Location } from "../problem";
 
 export type YamlScalar = string | number | boolean | null;
 export type YamlMap = ReadonlyMap<string, YamlNode>;
 export type YamlContent = YamlScalar | readonly YamlNode[] | YamlMap | HelmfileProblem;
-
-// Go's YAML reader takes the YAML 1.1 spellings wherever it expects a boolean.
-export const TRUE_WORDS = /^(?:[Yy]|[Yy]es|YES|[Tt]rue|TRUE|[Oo]n|ON)$/;
-export const FALSE_WORDS = /^(?:[Nn]|[Nn]o|NO|[Ff]alse|FALSE|[Oo]ff|OFF)$/;
 
 /** A YAML value that knows where it was written. An absent value reads as null. */
 export class YamlNode {

@@ -1,7 +1,8 @@
 import { isAlias, isMap, isScalar, LineCounter, parseAllDocuments, ParsedNode, Scalar, YAMLMap } from "yaml";
+import { FALSE_WORDS, GO_INTEGER, goInteger, TRUE_WORDS } from "../../kubernetes/go-yaml";
 import { LIMITS } from "../limits";
 import { HelmfileProblem, Location } from "../problem";
-import { FALSE_WORDS, TRUE_WORDS, YamlContent, YamlNode, YamlScalar } from "./node";
+import { YamlContent, YamlNode, YamlScalar } from "./node";
 import { countLineBreaks, SourceText } from "./source-text";
 
 /**
@@ -114,14 +115,10 @@ class TreeBuilder {
     return new YamlNode(at, parsed.type === Scalar.PLAIN && !parsed.tag ? this.asGoReads(text, value) : value, text);
   }
 
-  /** Go's YAML readers keep some of YAML 1.1, such as the octal in `defaultMode: 0644`. */
   private asGoReads(text: string, value: YamlScalar): YamlScalar {
     if (this.dialect === "helm" && TRUE_WORDS.test(text)) return true;
     if (this.dialect === "helm" && FALSE_WORDS.test(text)) return false;
-    const integer = /^([-+]?)(\d[\d_]*|0b[01_]+)$/.exec(text);
-    if (!integer) return value;
-    const digits = integer[2].replace(/_/g, "");
-    return (integer[1] === "-" ? -1 : 1) * (/^0[0-7]+$/.test(digits) ? parseInt(digits, 8) : Number(digits));
+    return GO_INTEGER.test(text) ? goInteger(text) : value;
   }
 
   private map(parsed: YAMLMap.Parsed, depth: number): YamlContent {

@@ -104,6 +104,30 @@ step("no token or private key is in the plan or the state", async () => {
   );
 });
 
+step("the plan names the library's objects that were edited or deleted, and the apply repairs them", async () => {
+  const { kube } = sandbox.cluster;
+  const specType = "windows.k8s.io/v1/GMSACredentialSpec";
+  const validating = "admissionregistration.k8s.io/v1/ValidatingWebhookConfiguration";
+  await kube.patch(specType, "web-app", { credspec: { DomainJoinConfig: { MachineAccountName: "Admin" } } });
+  await kube.patch("cert-manager.io/v1/ClusterIssuer", "my-signer", { spec: { ca: { secretName: "other" } } });
+  await kube.delete(validating, "gmsa-webhook");
+
+  const plan = await workspace.plan();
+  const text = await plan.text();
+  expect(text).toMatch(/GMSACredentialSpec.* web-app" += "differs in credspec.DomainJoinConfig.MachineAccountName/);
+  expect(text).toMatch(/ClusterIssuer.* my-signer" += "differs in spec.ca.secretName/);
+  expect(text).toMatch(/ValidatingWebhookConfiguration.* gmsa-webhook" += "is missing/);
+  await workspace.apply(plan);
+
+  await eventually(async () =>
+    expect((await kube.get(validating, "gmsa-webhook")).webhooks[0].clientConfig.caBundle).toBeDefined(),
+  );
+  expect(await credspecGivenTo(kube, "default/web-app", "web-app")).toMatchObject({
+    DomainJoinConfig: { MachineAccountName: "WebApp01" },
+  });
+  expect((await workspace.plan()).changes).toEqual([]);
+});
+
 step("with the webhook down, only gMSA pods are refused", async () => {
   const { kube, kubelet } = sandbox.cluster;
   await kubelet.pause();

@@ -1,0 +1,102 @@
+import { readdirSync, statSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { IConstruct } from "constructs";
+import { globSync } from "tinyglobby";
+import { LineCounter, parseAllDocuments, ScalarTag } from "yaml";
+import { fail, withConstructPath } from "../../terraform/errors";
+import { projectPath, readTextFile } from "../../terraform/files";
+import { requireLiteral } from "../../terraform/validation";
+import { FALSE_WORDS, GO_INTEGER, goInteger, TRUE_WORDS } from "../go-yaml";
+import { KubernetesObject } from "./object";
+
+/** More than Helm could store, however well it compresses. */
+const MAX_TOTAL_BYTES = 8 * 1024 * 1024;
+const MAX_ALIASES = 1000;
+
+const scalarTag = (name: string, test: RegExp, read: (text: string) => unknown): ScalarTag => ({
+  tag: `tag:yaml.org,2002:${name}`,
+  default: true,
+  test,
+  resolve: read,
+});
+
+/** Where kubectl reads a plain scalar otherwise than YAML 1.2 does. */
+const KUBECTL_SCALARS = [
+  scalarTag("bool", TRUE_WORDS, () => true),
+  scalarTag("bool", FALSE_WORDS, () => false),
+  scalarTag("int", GO_INTEGER, goInteger),
+];
+
+/** The objects in some files, folders and globs, as `kubectl apply -f` reads them. */
+export function readManifestFiles(scope: IConstruct, patterns: string[]): KubernetesObject[] {
+  requireLiteral(scope, "files", patterns, "they are read at synth");
+  if (!Array.isArray(patterns)) fail(scope, `files ${JSON.stringify(patterns)} is not a list. Put it in brackets.`);
+  const files = [...new Set(patterns.flatMap((pattern, index) => findFiles(scope, `files[${index}]`, pattern)))];
+  const bytes = files.reduce((sum, file) => sum + statSync(file).size, 0);
+  if (bytes > MAX_TOTAL_BYTES) {
+    fail(scope, `files have ${bytes} bytes in all, and the limit is 8 MiB. Divide them among several Manifests.`);
+  }
+  return files.flatMap((file) => readFile(scope, file));
+}
+
+function findFiles(scope: IConstruct, prop: string, pattern: string): string[] {
+  const prefix = `${prop} "${pattern}"`;
+  if (pattern.includes("://"))
+    fail(scope, `${prefix} is a URL, and synth downloads nothing. Keep a copy in the project.`);
+  const exact = projectPath(scope, prop, pattern);
+  const cwd = projectPath(scope, prop, ".");
+  const matches = statSync(exact, { throwIfNoEntry: false })
+    ? [exact]
+    : globSync(pattern, { cwd, onlyFiles: false, expandDirectories: false }).map((match) => resolve(cwd, match));
+  const files = matches.sort().flatMap((path) => (statSync(path).isDirectory() ? manifestsIn(path) : [path]));
+  if (files.length === 0) {
+    fail(
+      scope,
+      `${prefix} matches no manifest (looked in ${cwd}). Name a file, a glob, or a folder with .yaml, .yml or .json files.`,
+    );
+  }
+  return files;
+}
+
+function manifestsIn(folder: string): string[] {
+  const named = readdirSync(folder).filter((name) => /\.(ya?ml|json)$/i.test(name));
+  return named
+    .sort()
+    .map((name) => join(folder, name))
+    .filter((path) => statSync(path).isFile());
+}
+
+function readFile(scope: IConstruct, file: string): KubernetesObject[] {
+  const name = relative(projectPath(scope, "files", "."), file);
+  const text = readTextFile(file, MAX_TOTAL_BYTES, (problem) => fail(scope, `${name} ${problem}`));
+  const lineCounter = new LineCounter();
+  const at = (offset: number): string => `${name}:${lineCounter.linePos(offset).line}`;
+  const documents = parseAllDocuments(text, {
+    lineCounter,
+    schema: "core",
+    customTags: (tags) => [...KUBECTL_SCALARS, ...tags],
+    merge: true,
+    // As in kubectl, the last of two equal keys wins.
+    uniqueKeys: false,
+    // They would quote the file, which may hold a secret.
+    prettyErrors: false,
+    logLevel: "error",
+  });
+
+  return documents.flatMap((document) => {
+    const [error] = document.errors;
+    if (error) fail(scope, `${at(error.pos[0])} is not valid YAML: ${error.message}. Correct that line.`);
+    const source = at(document.contents?.range[0] ?? 0);
+    let manifest: unknown;
+    try {
+      manifest = document.toJS({ maxAliasCount: MAX_ALIASES, reviver: withTextForBinary });
+    } catch (cause) {
+      fail(scope, `${source} is not valid YAML: ${(cause as Error).message}. Correct that document.`);
+    }
+    return manifest === null ? [] : withConstructPath(scope, () => KubernetesObject.from(source, manifest));
+  });
+}
+
+function withTextForBinary(_key: unknown, value: unknown): unknown {
+  return Buffer.isBuffer(value) ? value.toString() : value;
+}

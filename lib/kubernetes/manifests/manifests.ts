@@ -1,0 +1,185 @@
+import type { Release } from "@cdktf/provider-helm/lib/release";
+import { ITerraformDependable, Token } from "cdktf";
+import { Construct } from "constructs";
+import { ClusterOptions } from "../../connection/connection-base";
+import { fail, partId, warn, withConstructPath } from "../../terraform/errors";
+import { hcl } from "../../terraform/expression";
+import { copyData } from "../../terraform/plain-data";
+import { releaseNameFor } from "../release-names";
+import { readManifestFiles } from "./files";
+import { CRD, KubernetesObject, NAMESPACE } from "./object";
+import { ObjectRelease } from "./object-release";
+
+export interface ManifestsProps extends ClusterOptions {
+  /** The name of the Helm release that holds the objects. Changing it deletes them and makes them again. */
+  readonly name: string;
+
+  /**
+   * The namespace of the release, and of objects that name none.
+   *
+   * @default "default"
+   */
+  readonly namespace?: string;
+
+  /**
+   * Kubernetes objects. Text stays text, and tokens may stand anywhere.
+   *
+   * @default - none
+   */
+  readonly manifests?: Record<string, unknown>[];
+
+  /**
+   * YAML or JSON to read as `kubectl apply -f` does: files, folders and globs, absolute or relative to cdktf.json.
+   *
+   * Their CRDs and Namespaces are installed first, by a release of their own.
+   *
+   * @default - none
+   */
+  readonly files?: string[];
+
+  /**
+   * Makes each plan show objects that were deleted, or edited in a declared field, and the apply repair them.
+   *
+   * @default false
+   */
+  readonly detectDrift?: boolean;
+
+  /**
+   * Leaves the objects in the cluster when they are removed from the code or destroyed.
+   *
+   * @default false
+   */
+  readonly keepOnDestroy?: boolean;
+
+  /**
+   * Takes over objects of the same names that something else made.
+   *
+   * @default false - such an object fails the apply
+   */
+  readonly adoptExisting?: boolean;
+
+  /**
+   * Creates `namespace` if it is absent. Destroy leaves it.
+   *
+   * @default false - it must exist, or be in `files`
+   */
+  readonly createNamespace?: boolean;
+
+  /**
+   * Waits until the workloads are ready, and on destroy until the objects are gone.
+   *
+   * @default true
+   */
+  readonly wait?: boolean;
+
+  /**
+   * How long each step of an install, upgrade or uninstall may take.
+   *
+   * @default 300
+   */
+  readonly timeoutSeconds?: number;
+
+  /**
+   * Undoes a failed install or upgrade, and implies `wait`. It has no effect with `adoptExisting`.
+   *
+   * @default false - a failed release stays for you to look at
+   */
+  readonly atomic?: boolean;
+
+  /** @internal */
+  readonly _isPartOfConstruct?: boolean;
+
+  /** @internal */
+  readonly _hooks?: Record<string, unknown>[];
+}
+
+/** Deleting one of these deletes data. */
+const HOLDS_DATA = [NAMESPACE, CRD, "PersistentVolumeClaim"];
+
+/**
+ * Kubernetes objects of any kind. The plan needs neither the cluster nor their CRD.
+ *
+ * A CRD and its objects go either in `files`, or in two `Manifests`, the second depending on the first.
+ */
+export class Manifests extends Construct implements ITerraformDependable {
+  /** The underlying resource, for overrides. */
+  public readonly release: Release;
+
+  /** Holds the CRDs and Namespaces of `files`. */
+  private readonly base?: ObjectRelease;
+  private readonly main: ObjectRelease;
+  private count = 0;
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: ManifestsProps,
+  ) {
+    super(scope, id);
+    const { manifests = [], files, _isPartOfConstruct, _hooks, namespace = "default", ...given } = props;
+    const { name, detectDrift = false, keepOnDestroy = false, adoptExisting = false, createNamespace = false } = props;
+    const list = Token.isUnresolved(manifests) ? hcl`${manifests}` : undefined;
+    if (list && detectDrift) {
+      fail(
+        this,
+        "manifests is a token as a whole, so detectDrift cannot know how many objects to read. Use a literal list. Each object in it may be a token.",
+      );
+    }
+    if (!list && !Array.isArray(manifests)) fail(this, "manifests is not a list. Put it in brackets.");
+    const checkMoves = adoptExisting && !_isPartOfConstruct;
+    const options = { ...given, detectDrift, keepOnDestroy, checkMoves };
+
+    const fromFiles = files === undefined ? [] : readManifestFiles(this, files);
+    const comesFirst = ({ type }: KubernetesObject): boolean => type === NAMESPACE || type === CRD;
+    if (fromFiles.some(comesFirst)) {
+      // In kube-system, because the release's own namespace may be one of its objects.
+      const place = { name: releaseNameFor("base", `${namespace}.${name}`), namespace: "kube-system" };
+      this.base = new ObjectRelease(this, "Base", { ...options, ...place, wait: true, createNamespace: false });
+    }
+    // CDKTF leaves the id "Default" out of addresses.
+    this.main = new ObjectRelease(this, "Default", {
+      ...options,
+      dependsOn: [...(props.dependsOn ?? []), ...(this.base ? [this.base] : [])],
+      namespace,
+      createNamespace,
+      list,
+      hooks: _hooks,
+    });
+    this.release = this.main.release;
+
+    for (const object of fromFiles) this.add(comesFirst(object) ? this.base! : this.main, object);
+    if (!list) for (const manifest of manifests) this.addManifest(manifest);
+  }
+
+  public get fqn(): string {
+    return this.release.fqn;
+  }
+
+  /** Copies of the objects so far, for unit tests. A token that stands for the whole of `manifests` is not among them. */
+  public get objects(): Record<string, unknown>[] {
+    return [...(this.base?.objects ?? []), ...this.main.objects].map(({ source, body }) => copyData(source, body));
+  }
+
+  /** Adds one more object to the release. It is copied, so a later change to it has no effect. */
+  public addManifest(manifest: Record<string, unknown>): void {
+    const objects = withConstructPath(this, () => KubernetesObject.from(`manifests[${this.count++}]`, manifest));
+    for (const object of objects) this.add(this.main, object);
+  }
+
+  private add(release: ObjectRelease, object: KubernetesObject): void {
+    release.add(object);
+    const { adoptExisting, keepOnDestroy } = this.props;
+    if (adoptExisting && !keepOnDestroy && HOLDS_DATA.includes(object.type ?? "") && !object.isKept) {
+      warn(
+        this,
+        `${object.label} is adopted, so removing it or this construct deletes it, with all that it holds. Set keepOnDestroy, or give it the annotation helm.sh/resource-policy: keep.`,
+      );
+    }
+  }
+}
+
+/** Objects that a construct of this library declares. Errors name that construct, and the connection decides on drift. */
+export function ownManifests(author: Construct, id: string, props: ManifestsProps): Manifests {
+  const detectDrift = props.cluster?.detectDrift ?? true;
+  return new Manifests(author, partId(author, id), { ...props, detectDrift, _isPartOfConstruct: true });
+}
