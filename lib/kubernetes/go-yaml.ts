@@ -10,3 +10,6 @@ export function goInteger(text: string): number {
   const digits = text.replace(/[-+_]/g, "");
   return (text.startsWith("-") ? -1 : 1) * (/^0[0-7]+$/.test(digits) ? parseInt(digits, 8) : Number(digits));
 }
+
+/** As indentation or after a key, where text pasted from a web page has it. YAML takes it for a letter. */
+export const NO_BREAK_SPACE = /^[ -]*(?:[\w./-]+:)?\u00A0/m;

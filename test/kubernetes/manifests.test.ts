@@ -120,6 +120,7 @@ describe("files", () => {
   const clean = `${yaml("a")}data:\n  text: |\n    é\n    two\n---\n${yaml("b")}`;
   test.each([
     ["a BOM and CRLF", `\uFEFF${clean.replaceAll("\n", "\r\n")}`],
+    ["CR alone", clean.replaceAll("\n", "\r")],
     ["UTF-16", Buffer.from(`\uFEFF${clean}`, "utf16le")],
     ["comments and empty documents", `# a\n---\n---\n# b\n--- # c\n${clean}...\n---\n`],
     [
@@ -144,12 +145,18 @@ describe("files", () => {
     ],
     [`${yaml("a")}---\n# comment\nkind: Secret\n`, /a\.yaml:7 has no apiVersion/],
     ["apiVersion: v1\nkind: List\nitems: [{ apiVersion: v1 }]\n", /a\.yaml:1 items\[0\] has no kind/],
+    [yaml("a").replace("kind: ", "kind:\u00A0"), /a\.yaml:2 has a no-break space/],
     ["- a\n", /a\.yaml:1 is not an object/],
     [`${yaml("a")}data: *absent\n`, /a\.yaml:1 is not valid YAML: Unresolved alias/],
     [`${yaml("a")}data: { a: .nan }\n`, /a\.yaml:1\.data\.a is NaN/],
     ["#".repeat(9 * 1024 * 1024), /files have 9437184 bytes in all, and the limit is 8 MiB/],
   ])("name the file and the line of a problem: %#", (content, message) => {
     expect(() => read(content)).toThrow(message);
+  });
+
+  test("warn of an empty file, which a failed download leaves", () => {
+    const { stack } = manifests({ files: [folderWith({ "a.yaml": "", "b.yaml": "# Nothing for this platform.\n" })] });
+    expect(warningsOf(stack)).toEqual([expect.stringMatching(/^prod\/Objects: .*a\.yaml is empty/)]);
   });
 
   test("put CRDs and Namespaces in a release that the main one waits for, and whose name is stored", () => {

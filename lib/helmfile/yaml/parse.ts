@@ -1,5 +1,5 @@
 import { isAlias, isMap, isScalar, LineCounter, parseAllDocuments, ParsedNode, Scalar, YAMLMap } from "yaml";
-import { FALSE_WORDS, GO_INTEGER, goInteger, TRUE_WORDS } from "../../kubernetes/go-yaml";
+import { FALSE_WORDS, GO_INTEGER, goInteger, NO_BREAK_SPACE, TRUE_WORDS } from "../../kubernetes/go-yaml";
 import { LIMITS } from "../limits";
 import { HelmfileProblem, Location } from "../problem";
 import { YamlContent, YamlNode, YamlScalar } from "./node";
@@ -10,9 +10,6 @@ import { countLineBreaks, SourceText } from "./source-text";
  * and a repeated key wins. helmfile reads the rest, where they are words and a repeat is an error.
  */
 export type Dialect = "helm" | "helmfile";
-
-/** As indentation or after a key, where text pasted from a web page has it. */
-const NO_BREAK_SPACE = /^[ -]*(?:[\w./-]+:)?\u00A0/m;
 
 /** Parses every document that is not empty. */
 export function parseYaml(source: SourceText, dialect: Dialect): YamlNode[] {

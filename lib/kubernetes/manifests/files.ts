@@ -3,10 +3,10 @@ import { join, relative, resolve } from "node:path";
 import { IConstruct } from "constructs";
 import { globSync } from "tinyglobby";
 import { LineCounter, parseAllDocuments, ScalarTag } from "yaml";
-import { fail, withConstructPath } from "../../terraform/errors";
+import { fail, warn, withConstructPath } from "../../terraform/errors";
 import { projectPath, readTextFile } from "../../terraform/files";
 import { requireLiteral } from "../../terraform/validation";
-import { FALSE_WORDS, GO_INTEGER, goInteger, TRUE_WORDS } from "../go-yaml";
+import { FALSE_WORDS, GO_INTEGER, goInteger, NO_BREAK_SPACE, TRUE_WORDS } from "../go-yaml";
 import { KubernetesObject } from "./object";
 
 /** More than Helm could store, however well it compresses. */
@@ -68,7 +68,10 @@ function manifestsIn(folder: string): string[] {
 
 function readFile(scope: IConstruct, file: string): KubernetesObject[] {
   const name = relative(projectPath(scope, "files", "."), file);
-  const text = readTextFile(file, MAX_TOTAL_BYTES, (problem) => fail(scope, `${name} ${problem}`));
+  const text = readTextFile(file, MAX_TOTAL_BYTES, (problem) => fail(scope, `${name} ${problem}`)).replace(
+    /\r\n?/g,
+    "\n",
+  );
   const lineCounter = new LineCounter();
   const at = (offset: number): string => `${name}:${lineCounter.linePos(offset).line}`;
   const documents = parseAllDocuments(text, {
@@ -83,8 +86,11 @@ function readFile(scope: IConstruct, file: string): KubernetesObject[] {
     logLevel: "error",
   });
 
-  return documents.flatMap((document) => {
+  const objects = documents.flatMap((document) => {
     const [error] = document.errors;
+    const pasted = error ? text.search(NO_BREAK_SPACE) : -1;
+    if (pasted >= 0)
+      fail(scope, `${at(pasted)} has a no-break space, which YAML takes for a letter. Type a plain space.`);
     if (error) fail(scope, `${at(error.pos[0])} is not valid YAML: ${error.message}. Correct that line.`);
     const source = at(document.contents?.range[0] ?? 0);
     let manifest: unknown;
@@ -95,6 +101,9 @@ function readFile(scope: IConstruct, file: string): KubernetesObject[] {
     }
     return manifest === null ? [] : withConstructPath(scope, () => KubernetesObject.from(source, manifest));
   });
+  if (text.trim() === "")
+    warn(scope, `${name} is empty, so any objects that it held will be deleted. Restore the file, or remove it.`);
+  return objects;
 }
 
 function withTextForBinary(_key: unknown, value: unknown): unknown {

@@ -61,16 +61,13 @@ export class ObjectRelease extends HelmChart {
       hcl`sensitive(jsonencode(${{ keepOnDestroy, adoptExisting, replace: replace(), hooks, builtInGroups: BUILT_IN_GROUPS }}))`,
     ]);
     const objects = (): Entry[] => [...this.entries.values()];
-    const differences =
-      detectDrift && findDifferences(this, { cluster, releaseName: name, namespace, chart: CHART, values, objects });
+    const differences = detectDrift
+      ? findDifferences(this, { cluster, releaseName: name, namespace, chart: CHART, values, objects })
+      : {};
     const more = [
       hcl`jsonencode({ stateId = ${cluster.ready.id} })`,
-      ...(differences
-        ? [
-            "# What the last plan with a difference found in the cluster:",
-            hcl`jsonencode({ differences = ${differences} })`,
-          ]
-        : []),
+      "# With detectDrift, what a plan last found in the cluster:",
+      hcl`jsonencode({ differences = ${differences} })`,
     ];
     this.release.values = Token.asList(hcl`concat(${values}, ${more})`);
 

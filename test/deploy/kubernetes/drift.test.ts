@@ -4,6 +4,7 @@ import { eventually, Json, useSandbox, Workspace } from "../../sandbox";
 import { stepsInOrder } from "../../steps";
 import { expectSettled } from "../auth/support";
 import { knownAtPlan, unknownUntilApply } from "../tokens";
+import { BUILT_IN_OBJECTS } from "./built-in-kinds";
 import { configMap, crd, CRD_TYPE, custom, deployment, manifestsStack, Objects } from "./support";
 
 const sandbox = useSandbox();
@@ -317,4 +318,14 @@ test("takes tokens that are null or a List, and settles without printing a sensi
   await workspace.apply(plan);
   expect(await kube().find("v1/ConfigMap", "default/hunter2")).toBeDefined();
   await expectSettled(workspace);
+});
+
+test("finds no drift in untouched objects of many built-in kinds, and upgrades them with detection on and off", async () => {
+  const workspace = sandbox.workspace();
+  for (const [revision, detectDrift] of [false, true, true, false].entries()) {
+    const manifests = [...BUILT_IN_OBJECTS, configMap("revision", { revision: `${revision}` })];
+    await workspace.deploy(manifestsStack(sandbox, { kinds: { manifests, detectDrift, wait: false } }));
+    if (detectDrift) await expectSettled(workspace);
+  }
+  expect((await kube().get("v1/ConfigMap", "default/revision")).data).toEqual({ revision: "3" });
 });

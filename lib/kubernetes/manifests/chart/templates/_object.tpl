@@ -71,7 +71,8 @@
     {{- $_ := unset $object "stringData" }}
   {{- end }}
   {{- if and .isBuiltIn $object.aggregationRule }}{{ $_ := unset $object "rules" }}{{ end }}
-  {{- if and .isBuiltIn (eq $object.kind "Pod") .live }}{{ $_ := unset $object.spec "tolerations" }}{{ end }}
+  {{- /* The API server adds tolerations to a pod, and refuses to remove any. */}}
+  {{- if and .isBuiltIn (eq $object.kind "Pod") .live }}{{ $_ := set $object.spec "tolerations" .live.spec.tolerations }}{{ end }}
 {{- end }}
 
 {{- /* JSON, because Helm strips "<no value>" from plain text. It is read back as YAML, where U+0085 would end a line. */}}
