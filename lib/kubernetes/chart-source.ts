@@ -101,7 +101,8 @@ export function locateChart(scope: Construct, source: ChartSource): ChartLocatio
         `chart.path "${path}" is a local chart, which has its own name and version. Remove chart.repository, chart.name and chart.version.`,
       );
     }
-    return localChart(scope, path);
+    const copy = localChart(scope, path);
+    return { chart: copy.chart, version: copy.version };
   }
   if (!name)
     fail(

@@ -19,12 +19,42 @@ interface ChartYaml {
   readonly dependencies?: unknown;
 }
 
-/** Copies a chart's folder into the stack. */
-export function localChart(scope: Construct, path: string): { chart: string; version: string } {
+/** A chart's folder, copied into the stack. */
+export interface LocalChart {
+  /** The copy's path, for a release. */
+  readonly chart: string;
+  readonly version: string;
+  /** The dependencies that are not in its charts/ folder. */
+  readonly missing: unknown[];
+}
+
+/** A stack's local charts by folder, so that each is read once. */
+class LocalCharts extends Construct {
+  public readonly byFolder = new Map<string, LocalChart>();
+}
+
+export function localChart(scope: Construct, path: string): LocalChart {
   const folder = projectPath(scope, "chart.path", path);
+  const { byFolder } = stackSingleton(scope, "EksKitLocalCharts", (stack, id) => new LocalCharts(stack, id));
+  if (!byFolder.has(folder)) byFolder.set(folder, readChart(scope, path, folder));
+  return byFolder.get(folder)!;
+}
+
+/** Refuses a chart whose dependencies are not in its charts/ folder, unless the release is told to download them. */
+export function checkDependencies(scope: Construct, path: string, release: Release): void {
+  const { missing } = localChart(scope, path);
+  if (missing.length === 0) return;
+  addSynthCheck(scope, () =>
+    attributesOf(release).dependency_update
+      ? undefined
+      : `the dependency "${missing[0]}" of chart.path "${path}" is not in charts/. Run "helm dependency build" before synth.`,
+  );
+}
+
+function readChart(scope: Construct, path: string, folder: string): LocalChart {
   if (!existsSync(join(folder, "Chart.yaml")))
     fail(scope, `chart.path "${path}" has no Chart.yaml (looked in ${folder}). Name the chart's folder.`);
-  const { version } = readChartYaml(scope, path, "Chart.yaml");
+  const { version, dependencies } = readChartYaml(scope, path, "Chart.yaml");
   if (typeof version !== "string" || version === "")
     fail(scope, `the Chart.yaml in chart.path "${path}" has no version. Add one.`);
 
@@ -35,32 +65,24 @@ export function localChart(scope: Construct, path: string): { chart: string; ver
     `Chart-${assetHash}`,
     (stack, id) => new TerraformAsset(stack, id, { path: folder, assetHash }),
   );
-  return { chart: `./${asset.path}`, version };
+
+  const declared = [dependencies || readChartYaml(scope, path, "requirements.yaml").dependencies || []].flat();
+  const entries = existsSync(join(folder, "charts")) ? readdirSync(join(folder, "charts")) : [];
+  const unpacked = entries.map((entry) => readChartYaml(scope, path, join("charts", entry, "Chart.yaml")).name);
+  const names = new Set(declared.map((dependency) => (dependency as ChartYaml | null)?.name));
+  const missing = notInArchives(
+    [...names].filter((name) => !unpacked.includes(name)),
+    entries,
+  );
+  return { chart: `./${asset.path}`, version, missing };
 }
 
-/** Refuses a chart whose dependencies are not in its charts/ folder, unless the release is told to download them. */
-export function checkDependencies(scope: Construct, path: string, release: Release): void {
-  const declared = ["Chart.yaml", "requirements.yaml"].flatMap(
-    (file) => readChartYaml(scope, path, file).dependencies || [],
-  );
-  if (declared.length === 0) return;
-  const charts = join(projectPath(scope, "chart.path", path), "charts");
-  const entries = existsSync(charts) ? readdirSync(charts) : [];
-  const unpacked = entries.map((entry) => readChartYaml(scope, path, join("charts", entry, "Chart.yaml")).name);
-  // An archive's file name need not be its chart's, so each one could be any dependency.
-  const archives = entries.filter((entry) => entry.endsWith(".tgz"));
-  const names = new Set(declared.map((dependency) => (dependency as ChartYaml | null)?.name));
-  const absent = [...names].filter((name) => !unpacked.includes(name));
-  if (absent.length <= archives.length) return;
-
-  const missing = absent.filter(
-    (name) => !archives.some((archive) => archive.replace(/(-v?\d.*)?\.tgz$/, "") === name),
-  );
-  addSynthCheck(scope, () =>
-    attributesOf(release).dependency_update
-      ? undefined
-      : `the dependency "${missing[0]}" of chart.path "${path}" is not in charts/. Run "helm dependency build" before synth.`,
-  );
+/** An archive need not be named after its chart, so nothing counts as missing while there are enough of them. */
+function notInArchives(names: unknown[], entries: string[]): unknown[] {
+  const archives = entries
+    .filter((entry) => entry.endsWith(".tgz"))
+    .map((entry) => entry.replace(/(-v?\d.*)?\.tgz$/, ""));
+  return names.length <= archives.length ? [] : names.filter((name) => !archives.includes(name as string));
 }
 
 /** A file of the chart, or `{}` if it has none of that name. */

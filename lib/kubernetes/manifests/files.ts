@@ -9,7 +9,7 @@ import { requireLiteral } from "../../terraform/validation";
 import { FALSE_WORDS, GO_INTEGER, goInteger, NO_BREAK_SPACE, TRUE_WORDS } from "../go-yaml";
 import { KubernetesObject } from "./object";
 
-/** More than Helm could store, however well it compresses. */
+/** Real manifests of this size do not fit a release anyway. */
 const MAX_TOTAL_BYTES = 8 * 1024 * 1024;
 const MAX_ALIASES = 1000;
 
