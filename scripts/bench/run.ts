@@ -3,6 +3,7 @@ import * as fs from "node:fs";
 import * as path from "node:path";
 import { transformFileSync } from "@swc/core";
 import { LiveAwsAuth } from "../../test/deploy/auth/support";
+import { largeCrds } from "../../test/deploy/kubernetes/large-crds";
 import { programPath } from "../../test/sandbox/programs";
 import { Sandbox } from "../../test/sandbox/sandbox";
 import { REPOSITORY_ROOT } from "../../test/sandbox/support/paths";
@@ -20,34 +21,38 @@ const PACKAGE_ROOTS = ["aws", "helm", "kubernetes", "null"].map((name) => `--req
 class Project {
   private readonly folder = sandbox.temporary.make("project");
 
-  constructor() {
+  /** @param detectDrift is for the main example's connection */
+  constructor(
+    private readonly clusterName = "sandbox",
+    detectDrift = true,
+  ) {
     fs.symlinkSync(REPOSITORY_ROOT, path.join(this.folder, "cdktf-eks-kit"));
     for (const [name, file] of Object.entries(APPS)) {
       const { code } = transformFileSync(path.join(REPOSITORY_ROOT, file), {
         module: { type: "commonjs" },
         jsc: { target: "es2022" },
       });
-      fs.writeFileSync(path.join(this.folder, `${name}.js`), code);
+      this.write(`${name}.js`, code.replace(/"Cluster", \{/, `$& detectDrift: ${detectDrift},`));
     }
+  }
+
+  public write(file: string, text: string): void {
+    fs.writeFileSync(path.join(this.folder, file), text);
   }
 
   public synth(...args: string[]): Promise<Cost> {
     const NODE_PATH = [this.folder, path.join(REPOSITORY_ROOT, "node_modules")].join(path.delimiter);
-    return measure(process.execPath, args, this.folder, { NODE_PATH, CLUSTER_NAME: "sandbox" });
+    return measure(process.execPath, args, this.folder, { NODE_PATH, CLUSTER_NAME: this.clusterName });
   }
 
   public terraform(...args: string[]): Promise<Cost> {
-    return measure(
-      programPath("terraform"),
-      args,
-      path.join(this.folder, "cdktf.out/stacks/bench"),
-      sandbox.environment,
-    );
+    const stacks = path.join(this.folder, "cdktf.out/stacks");
+    return measure(programPath("terraform"), args, path.join(stacks, fs.readdirSync(stacks)[0]), sandbox.environment);
   }
 
   /** The costs of synth, plan and apply. */
-  public async deploy(kind: string, count: number): Promise<Cost[]> {
-    const synth = await this.synth("sized.js", kind, `${count}`);
+  public async deploy(...args: string[]): Promise<Cost[]> {
+    const synth = await this.synth(...args);
     await this.terraform("init");
     return [synth, await this.terraform("plan", "-out=saved"), await this.terraform("apply", "saved")];
   }
@@ -64,7 +69,7 @@ function report(work: string, baseline: string, [ours, theirs]: Cost[], unit: ke
 
 async function firstDeploy(count: number): Promise<Cost[]> {
   await new LiveAwsAuth(sandbox.cluster.kube).reset();
-  return new Project().deploy("mappings", count);
+  return new Project().deploy("sized.js", "mappings", `${count}`);
 }
 
 async function benchSynth(): Promise<void> {
@@ -89,15 +94,44 @@ async function benchSynth(): Promise<void> {
   }
 }
 
-async function benchTerraform(): Promise<void> {
+async function benchLargeObjects(): Promise<void> {
+  const project = new Project();
+  for (const revision of ["1", "2"])
+    project.write(`crds-${revision}.json`, JSON.stringify({ kind: "List", items: largeCrds(revision) }));
+  await project.deploy("sized.js", "crds", "1");
+  const plan = (revision: string) => async () => {
+    await project.synth("sized.js", "crds", revision);
+    return project.terraform("plan");
+  };
+  report(
+    "Plan one changed label in 1.9 MB of CRDs",
+    "no change",
+    await sideBySide(3, plan("2"), plan("1")),
+    "seconds",
+    2,
+  );
+}
+
+async function benchDrift(): Promise<void> {
+  await Promise.all(["watched", "unwatched"].map((name) => sandbox.addCluster(name)));
+  const projects = [new Project("watched", true), new Project("unwatched", false)];
+  for (const project of projects) await project.deploy("main.js");
+  const plans = await sideBySide(
+    5,
+    ...projects.map((project) => () => project.terraform("plan", "-detailed-exitcode")),
+  );
+  report("Plan the unchanged main stack", "it without drift detection", plans, "seconds", 1.4);
+}
+
+async function benchMappings(): Promise<void> {
   const [ours, bare] = [new Project(), new Project()];
   await sandbox.cluster.kube.create({
     apiVersion: "v1",
     kind: "ConfigMap",
     metadata: { name: "bare-aws-auth", namespace: "kube-system" },
   });
-  await ours.deploy("mappings", 100);
-  await bare.deploy("bare-mappings", 100);
+  await ours.deploy("sized.js", "mappings", "100");
+  await bare.deploy("sized.js", "bare-mappings", "100");
   // With this flag, a plan that has changes fails.
   const plans = await sideBySide(
     5,
@@ -120,8 +154,8 @@ async function main(): Promise<void> {
   try {
     await sandbox.start();
     console.log("| Work | Cost | Baseline | Its cost | Ratio | Goal, at most |\n|---|---|---|---|---|---|");
-    if (only !== "terraform") await benchSynth();
-    if (only !== "synth") await benchTerraform();
+    const parts = { synth: benchSynth, objects: benchLargeObjects, drift: benchDrift, mappings: benchMappings };
+    for (const [name, bench] of Object.entries(parts)) if (only === undefined || only === name) await bench();
   } finally {
     await sandbox.stop();
   }

@@ -4,7 +4,7 @@ import * as path from "node:path";
 import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import { ConfigMapV1Data } from "@cdktf/provider-kubernetes/lib/config-map-v1-data";
 import { App, TerraformStack } from "cdktf";
-import { EcrRepository, EksAuthMap, EksConnection, HelmfileReleaseSet } from "cdktf-eks-kit";
+import { EcrRepository, EksAuthMap, EksConnection, HelmfileReleaseSet, Manifests } from "cdktf-eks-kit";
 
 const [kind, count] = process.argv.slice(2);
 const names = Array.from({ length: Number(count) }, (_, index) => `item-${index}`);
@@ -27,6 +27,7 @@ const kinds: Record<string, () => unknown> = {
       metadata: { name: "bare-aws-auth", namespace: "kube-system" },
       data: { mapRoles: JSON.stringify(roles.map(({ arn, ...rest }) => ({ rolearn: arn, ...rest }))) },
     }),
+  crds: () => new Manifests(stack, "Crds", { cluster, name: "crds", files: [`crds-${count}.json`] }),
   repositories: () => names.map((name) => new EcrRepository(stack, name, { name })),
   releases: () => {
     const file = path.resolve("helmfile.yaml");
