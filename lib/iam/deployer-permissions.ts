@@ -14,6 +14,8 @@ export interface DeployerPermission {
   /** An IAM `Condition`. */
   readonly condition?: Record<string, Record<string, string | string[]>>;
   readonly awsProvider?: AwsProvider;
+  /** Asked at synth, for a permission that a later change to the construct can make needless. */
+  readonly isNeeded?: () => boolean;
 }
 
 /** Records a permission that deploying a construct takes, for `DeployerPolicy`. It adds nothing to the stack. */
@@ -28,7 +30,7 @@ export function declarePattern(scope: IConstruct, token: string, pattern: string
 
 /** The permissions that were declared at or below a construct. */
 export function declaredPermissions(root: IConstruct): DeployerPermission[] {
-  return metadataBelow(root, PERMISSION);
+  return metadataBelow<DeployerPermission>(root, PERMISSION).filter(({ isNeeded }) => isNeeded?.() ?? true);
 }
 
 /** Those patterns, by token. */

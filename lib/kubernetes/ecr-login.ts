@@ -32,9 +32,11 @@ export function signInToEcr(scope: Construct, cluster: IEksConnection, chart: Ch
   singleton(cluster, "EcrLogins", (_, id) => new EcrLogins(cluster, id)).add(place.host, place.region, release);
 
   const { awsProvider } = cluster;
-  declarePermission(scope, { awsProvider, actions: ["ecr:GetAuthorizationToken"], resources: ["*"] });
+  const isNeeded = (): boolean => lacksLogin(release);
+  declarePermission(scope, { awsProvider, isNeeded, actions: ["ecr:GetAuthorizationToken"], resources: ["*"] });
   declarePermission(scope, {
     awsProvider,
+    isNeeded,
     actions: ["ecr:BatchGetImage", "ecr:GetDownloadUrlForLayer", "ecr:ListImages"],
     resources: [
       `arn:${AwsEnvironment.of(scope, awsProvider).partition}:ecr:${place.region}:${place.account}:repository/${place.path}`,
@@ -95,10 +97,12 @@ class EcrLogins extends Construct {
     this.registries.get(host)!.releases.push(release);
   }
 
-  /** A release can be given a login after it is made. */
   private isNeeded(host: string): boolean {
-    return this.registries
-      .get(host)!
-      .releases.some((release) => attributesOf(release).repository_username === undefined);
+    return this.registries.get(host)!.releases.some(lacksLogin);
   }
+}
+
+/** A release can be given a login after it is made. */
+function lacksLogin(release: Release): boolean {
+  return attributesOf(release).repository_username === undefined;
 }

@@ -1,9 +1,10 @@
 import * as fs from "node:fs";
 import * as os from "node:os";
 import * as path from "node:path";
-import { TerraformStack } from "cdktf";
+import { TerraformOutput, TerraformStack } from "cdktf";
 import {
   CertManager,
+  DeployerPolicy,
   EksConnection,
   GmsaWebhook,
   HelmChart,
@@ -156,6 +157,15 @@ describe("a chart in ECR", () => {
     installed.release.repositoryUsername = "AWS";
     expect(tokensOf(stack)).toEqual([]);
     expect(tokensOf(helmChart({ chart: { ...chart, username: "AWS", password: "a" } }).stack)).toEqual([]);
+  });
+
+  test("adds the pull to the deployer's policy only if it has no login", () => {
+    const { stack, chart: installed } = helmChart({ chart });
+    new TerraformOutput(stack, "policy", { value: new DeployerPolicy(stack, "Deployer").json });
+    const allowsPull = () => JSON.stringify(synthesize(stack)).includes("ecr:BatchGetImage");
+    expect(allowsPull()).toBe(true);
+    installed.release.repositoryUsername = "AWS";
+    expect(allowsPull()).toBe(false);
   });
 
   test("gets a warning on a connection that cannot keep the token out of the state", () => {
