@@ -72,7 +72,11 @@ export abstract class EksConnectionBase extends Construct implements IEksConnect
   public readonly reachable: Resource;
   public readonly ready: Resource;
 
-  /** @internal */
+  /**
+   * The `dependsOn` that the connection was given.
+   *
+   * @internal
+   */
   public readonly _dependsOn: ITerraformDependable[];
 
   /**
@@ -89,7 +93,11 @@ export abstract class EksConnectionBase extends Construct implements IEksConnect
    */
   public _signsInAtFirstPlan = false;
 
-  /** @internal */
+  /**
+   * Whether this library made the providers, and may put ephemeral values into their settings.
+   *
+   * @internal
+   */
   public _hasEphemeralToken = false;
 
   protected constructor(scope: Construct, id: string, options: AwsOptions) {

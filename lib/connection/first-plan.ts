@@ -1,7 +1,5 @@
-import { ITerraformDependable, TerraformLocal, Token } from "cdktf";
-import { Construct } from "constructs";
-import { hcl, knownAfter } from "../terraform/expression";
-import { singleton } from "../terraform/registry";
+import { ITerraformDependable, Token } from "cdktf";
+import { hcl, knownAfter, sharedLocal } from "../terraform/expression";
 import { ApiServer, EksConnectionBase, IEksConnection } from "./connection-base";
 
 /**
@@ -36,7 +34,6 @@ export function onceClusterExists(cluster: IEksConnection, text: string): string
 
 /** A Terraform condition, known at plan: this deploy creates the connection's `ready` gate, so reads behind it wait for the apply. */
 export function isFirstDeploy(cluster: IEksConnection): string {
-  const make = (scope: Construct, id: string): TerraformLocal =>
-    new TerraformLocal(scope, id, hcl`try(${cluster.ready.fqn}.triggers["first_plan"], "") == plantimestamp()`);
-  return singleton(cluster, "IsFirstDeploy", make).asString;
+  const firstPlan = hcl`try(${cluster.ready.fqn}.triggers["first_plan"], "")`;
+  return sharedLocal(cluster, "IsFirstDeploy", () => hcl`${firstPlan} == plantimestamp()`);
 }

@@ -1,9 +1,8 @@
-import { Lazy, TerraformLocal, TerraformResource } from "cdktf";
+import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { AwsEnvironment } from "../iam/environment";
 import { warnUnless } from "../terraform/blocks";
-import { hcl, nonsensitive, replaceMatches } from "../terraform/expression";
-import { singleton } from "../terraform/registry";
+import { hcl, nonsensitive, replaceMatches, sharedLocal } from "../terraform/expression";
 import { precondition } from "../terraform/validation";
 import { IEksConnection } from "./connection-base";
 import { findDescription } from "./describe-cluster";
@@ -41,11 +40,7 @@ function sameClusterCheck(cluster: IEksConnection): { condition: string; message
     return hcl`lower(${endpoint}) == lower(${description.endpoint}) || strcontains(${given}, ${described}) || strcontains(${described}, ${given})`;
   };
   return {
-    condition: singleton(
-      cluster,
-      "IsSameCluster",
-      (scope, id) => new TerraformLocal(scope, id, Lazy.anyValue({ produce })),
-    ).asString,
+    condition: sharedLocal(cluster, "IsSameCluster", produce),
     message: `the endpoint ${endpoint} of ${cluster.node.path} is not that of the EKS cluster "${nonsensitive(cluster.clusterName)}" in ${region}. Give the connection an awsProvider for the cluster's own region and account.`,
   };
 }

@@ -24,6 +24,11 @@ export function lazyLocal(scope: Construct, id: string, produce: () => unknown):
   return new TerraformLocal(scope, id, Lazy.anyValue({ produce: () => escapeTemplates(produce()) })).asString;
 }
 
+/** Like `lazyLocal`, for a value that several constructs use. The first call makes it. */
+export function sharedLocal(scope: Construct, id: string, produce: () => unknown): string {
+  return (scope.node.tryFindChild(id) as TerraformLocal | undefined)?.asString ?? lazyLocal(scope, id, produce);
+}
+
 /** Drops the mark from a value that came out of a sensitive one but is no secret itself. */
 export function nonsensitive(value: unknown): string {
   // `nonsensitive` alone misses a mark inside a list or a map.

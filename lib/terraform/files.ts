@@ -13,7 +13,7 @@ export function projectPath(scope: IConstruct, prop: string, path: string): stri
 }
 
 /**
- * Reads UTF-8, or UTF-16 with a byte order mark, and drops the mark.
+ * Reads UTF-8, or UTF-16 with a byte order mark, and drops the mark. Every line end becomes "\n".
  *
  * @param refuse throws. Its argument continues a sentence about the file: "is larger than …".
  */
@@ -29,5 +29,5 @@ export function readTextFile(file: string, maxBytes: number, refuse: (problem: s
   if (text.includes("\0") || (text.includes("\uFFFD") && !isUtf8(bytes))) {
     refuse("is neither UTF-8, nor UTF-16 with a byte order mark. Save it as UTF-8.");
   }
-  return text;
+  return text.replace(/\r\n?/g, "\n");
 }

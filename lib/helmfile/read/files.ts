@@ -8,10 +8,9 @@ import { YamlNode } from "../yaml/node";
 
 /** Reads a text file with "\n" for line ends and without its byte order mark. */
 export function readText(file: string): string {
-  const text = readTextFile(file, LIMITS.fileBytes, (problem) => {
+  return readTextFile(file, LIMITS.fileBytes, (problem) => {
     throw new HelmfileProblem({ file }, `the file ${problem}`);
   });
-  return text.replace(/\r\n?/g, "\n");
 }
 
 export function isDirectory(path: string): boolean {

@@ -68,10 +68,7 @@ function manifestsIn(folder: string): string[] {
 
 function readFile(scope: IConstruct, file: string): KubernetesObject[] {
   const name = relative(projectPath(scope, "files", "."), file);
-  const text = readTextFile(file, MAX_TOTAL_BYTES, (problem) => fail(scope, `${name} ${problem}`)).replace(
-    /\r\n?/g,
-    "\n",
-  );
+  const text = readTextFile(file, MAX_TOTAL_BYTES, (problem) => fail(scope, `${name} ${problem}`));
   const lineCounter = new LineCounter();
   const at = (offset: number): string => `${name}:${lineCounter.linePos(offset).line}`;
   const documents = parseAllDocuments(text, {

@@ -12,8 +12,11 @@ import { ObjectAddress } from "./object";
 
 export interface ObjectQuery extends ObjectAddress {
   readonly namespace: string;
-  /** The object counts as absent unless it has these labels. */
-  readonly labelSelector?: string;
+}
+
+export interface LabelledQuery extends ObjectQuery {
+  /** The object counts as absent unless its labels match this. */
+  readonly labelSelector: string;
 }
 
 /**
@@ -25,7 +28,7 @@ export function readLiveObjects(
   scope: Construct,
   cluster: IEksConnection,
   releaseNamespace: string,
-  queries: () => ObjectQuery[],
+  queries: () => LabelledQuery[],
 ): string {
   // The provider fails on a kind that is not served, and does not notice a CRD that the same apply creates.
   // A `count` could not skip such a read, since it must be known in the first plan. So it asks for something absent.
@@ -36,7 +39,7 @@ export function readLiveObjects(
     name: ABSENT_SECRET,
     labelSelector: "",
   };
-  const wanted = lazyLocal(scope, "Wanted", () => queries().map((query) => ({ labelSelector: "", ...query })));
+  const wanted = lazyLocal(scope, "Wanted", queries);
   const asked = local(
     scope,
     "Asked",

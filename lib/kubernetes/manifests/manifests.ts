@@ -86,10 +86,18 @@ export interface ManifestsProps extends ClusterOptions {
    */
   readonly atomic?: boolean;
 
-  /** @internal */
+  /**
+   * Set by `ownManifests`. Such objects never move between releases, so adopting them reads nothing at plan.
+   *
+   * @internal
+   */
   readonly _isPartOfConstruct?: boolean;
 
-  /** @internal */
+  /**
+   * Objects that keep their `helm.sh/hook` annotations, so that Helm runs them as hooks.
+   *
+   * @internal
+   */
   readonly _hooks?: Record<string, unknown>[];
 }
 

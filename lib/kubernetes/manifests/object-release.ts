@@ -9,7 +9,7 @@ import { precondition, refuseProblems } from "../../terraform/validation";
 import { bundledChart } from "../chart-source";
 import { HelmChart, HelmChartProps } from "../helm-chart";
 import { findDifferences } from "./drift";
-import { ObjectQuery, readLiveObjects } from "./live-objects";
+import { LabelledQuery, ObjectQuery, readLiveObjects } from "./live-objects";
 import { BUILT_IN_GROUPS, KubernetesObject } from "./object";
 import { MAX_RELEASE_BYTES, ObjectValue, storedBytes, TOO_LARGE, valuesFor, valuesForList } from "./object-values";
 
@@ -134,7 +134,7 @@ export class ObjectRelease extends HelmChart {
   /** Helm deletes what leaves a release, even if another release has adopted it. The chart's labels show who would. */
   private refuseUnsafeMoves(cluster: IEksConnection, release: Release): void {
     const scope = new Construct(this, "Moves");
-    const queries = (): ObjectQuery[] => {
+    const queries = (): LabelledQuery[] => {
       const releases = Registry.of<ObjectRelease>(TerraformStack.of(this), "ObjectReleases").members;
       return [...this.entries].map(([identity, { query, object }]) => {
         // By label too, since a release's namespace is no part of a cluster-wide object's name.
