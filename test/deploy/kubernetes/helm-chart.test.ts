@@ -11,7 +11,8 @@ import {
   HelmfileReleaseSet,
   Manifests,
 } from "../../../lib";
-import { OCI_HOSTS, REGION, useSandbox } from "../../sandbox";
+import { warningsOf } from "../../assertions";
+import { OCI_HOSTS, REGION, useSandbox, Workspace } from "../../sandbox";
 import { expectSettled } from "../auth/support";
 import { deployerPolicyOf, expectPolicyCovers, outputDeployerPolicy } from "../deployer-policy";
 import { knownAtPlan } from "../tokens";
@@ -103,6 +104,80 @@ test("a saved plan that uninstalls fails if the cluster refuses its token, and t
   }
   await workspace.destroy();
   expect(await sandbox.cluster.kube.find("v1/ConfigMap", "default/guarded")).toBeUndefined();
+});
+
+describe("what synth says of a chart is true", () => {
+  /** Synthesizes one chart into the workspace, and returns the warnings. */
+  function synthChart(
+    workspace: Workspace,
+    props: Partial<HelmChartProps>,
+    change?: (chart: HelmChart) => void,
+  ): string[] {
+    let warnings: string[] = [];
+    workspace.synth((stack) => {
+      const chart = new HelmChart(stack, "Chart", {
+        cluster: connect(sandbox, stack),
+        name: "said",
+        namespace: "default",
+        chart: echo(),
+        ...props,
+      });
+      change?.(chart);
+      warnings = warningsOf(stack);
+    });
+    return warnings;
+  }
+  function chartFolder(chartYaml: string): string {
+    const folder = sandbox.temporary.make("chart");
+    fs.writeFileSync(path.join(folder, "Chart.yaml"), `apiVersion: v2\n${chartYaml}\n`);
+    return folder;
+  }
+
+  test("a short version fails the plan, unless the chart spells it so, and gets a warning", async () => {
+    const workspace = sandbox.workspace();
+    expect(synthChart(workspace, { chart: { ...echo(), version: "1.0" } })).toEqual([
+      expect.stringContaining('"1.0" is short'),
+    ]);
+    await expect(workspace.plan()).rejects.toThrow("Planned version is different from configured version");
+
+    sandbox.helmRepository.publish(chartFolder("name: short"), "1.0");
+    synthChart(workspace, { chart: { ...echo(), name: "short", version: "1.0" } });
+    expect((await workspace.plan()).changes).toContainEqual(expect.stringMatching(/^create helm_release/));
+  });
+
+  test("adopting an older release without a version fails the apply, and gets a warning", async () => {
+    for (const version of ["1.0.0", "2.0.0"]) sandbox.helmRepository.publish(chartFolder("name: aging"), version);
+    const [theirs, ours] = [sandbox.workspace(), sandbox.workspace()];
+    synthChart(theirs, { name: "aging", chart: { ...echo(), name: "aging" } });
+    await theirs.apply();
+
+    const chart = { repository: echo().repository, name: "aging" };
+    expect(synthChart(ours, { name: "aging", chart, adoptExisting: true })).toEqual([
+      expect.stringContaining("adoptExisting without chart.version"),
+    ]);
+    await expect(ours.apply()).rejects.toThrow("inconsistent final plan");
+  });
+
+  test("a dependency that is not in charts/ is refused, and installs once the release may download it", async () => {
+    const dependency = `{ name: echo, version: 1.0.0, repository: "${echo().repository}" }`;
+    const chart = { path: chartFolder(`name: parent\nversion: 1.0.0\ndependencies: [${dependency}]`) };
+    const workspace = sandbox.workspace();
+    expect(() => synthChart(workspace, { name: "parent", chart })).toThrow('the dependency "echo" of chart.path');
+    synthChart(workspace, { name: "parent", chart }, ({ release }) => (release.dependencyUpdate = true));
+    await workspace.apply();
+    expect(await sandbox.cluster.kube.find("v1/ConfigMap", "default/parent")).toBeDefined();
+  });
+
+  test("a Map in the values is refused, and arrives once it is converted as the error says", async () => {
+    const sizes = new Map([["web", 2]]);
+    const workspace = sandbox.workspace();
+    expect(() => synthChart(workspace, { values: { sizes } })).toThrow(
+      /test\/Chart: values.sizes is a Map.*Object.fromEntries/,
+    );
+    synthChart(workspace, { values: { sizes: Object.fromEntries(sizes) } });
+    await workspace.apply();
+    expect((await valuesOf("said")).sizes).toEqual({ web: 2 });
+  });
 });
 
 describe("private charts", () => {
