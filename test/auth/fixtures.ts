@@ -2,6 +2,7 @@ export const ACCOUNT = "123456789012";
 export const role = (name: string) => `arn:aws:iam::${ACCOUNT}:role/${name}`;
 export const user = (name: string) => `arn:aws:iam::${ACCOUNT}:user/${name}`;
 
+export const ADMINS = ["system:masters"];
 export const NODE_USERNAME = "system:node:{{EC2PrivateDNSName}}";
 export const NODE_GROUPS = ["system:bootstrappers", "system:nodes"];
 export const WINDOWS_GROUPS = ["eks:kube-proxy-windows", ...NODE_GROUPS];

@@ -1,9 +1,10 @@
 import * as path from "node:path";
 import { TerraformStack } from "cdktf";
-import { EksConnection, TeleportOperator, TeleportRole, TeleportRoleVersion, TeleportUser } from "../../lib";
+import { TeleportOperator, TeleportRole, TeleportRoleVersion, TeleportUser } from "../../lib";
 import { eventually, Json, useSandbox } from "../sandbox";
 import { FINALIZER, reconcileTeleport, TELEPORT_TYPES } from "../sandbox/stand-ins/teleport-operator";
 import { expectSettled } from "./auth/support";
+import { connect } from "./kubernetes/support";
 
 const sandbox = useSandbox();
 beforeAll(() => void sandbox.cluster.runController(reconcileTeleport));
@@ -54,16 +55,18 @@ test("the example deploys in one remote run without a load balancer's address, a
   await expectNothingLeft();
 });
 
+const loneOperator = (stack: TerraformStack, version?: string) =>
+  new TeleportOperator(stack, "Operator", {
+    cluster: connect(sandbox, stack),
+    namespace: "access",
+    teleportAddress: "auth.example.org:3025",
+    token: "operator",
+    chart: { version },
+  });
+
 test("the operator alone survives dropping a held role, a chart upgrade that changes a CRD, and destroy", async () => {
   const define = (held: string[], version?: string) => (stack: TerraformStack) => {
-    const cluster = EksConnection.fromProviders(stack, "Cluster", sandbox.cluster.providers(stack));
-    const operator = new TeleportOperator(stack, "Operator", {
-      cluster,
-      namespace: "access",
-      teleportAddress: "auth.example.org:3025",
-      token: "operator",
-      chart: { version },
-    });
+    const operator = loneOperator(stack, version);
     // Before the roles that it holds, which must not matter.
     new TeleportUser(stack, "User", { operator, name: "user", roles: held });
     const allow = { logins: ["{{internal.logins}}"] };
@@ -105,13 +108,7 @@ test("repairs a role that was widened by hand, beside one whose labels the provi
   const { kube } = sandbox.cluster;
   const uneven = { env: ["prod"], team: ["a", "b"] };
   const define = (nodeLabels: Record<string, string[]>) => (stack: TerraformStack) => {
-    const cluster = EksConnection.fromProviders(stack, "Cluster", sandbox.cluster.providers(stack));
-    const operator = new TeleportOperator(stack, "Operator", {
-      cluster,
-      namespace: "access",
-      teleportAddress: "auth.example.org:3025",
-      token: "operator",
-    });
+    const operator = loneOperator(stack);
     const version = TeleportRoleVersion.V7;
     new TeleportRole(stack, "Even", {
       operator,

@@ -1,11 +1,10 @@
 import { AuthMode } from "../../../lib";
-import { person, personEntry, role } from "../../auth/fixtures";
+import { ADMINS, person, personEntry, role } from "../../auth/fixtures";
 import { useSandbox } from "../../sandbox";
 import { eksStack, expectSettled, isAdmin, reviewAndDeploy, useAwsAuth } from "./support";
 
 const sandbox = useSandbox();
 const live = useAwsAuth(sandbox);
-const ADMINS = ["system:masters"];
 
 beforeEach(() => {
   sandbox.cluster.authenticationMode = "API_AND_CONFIG_MAP";

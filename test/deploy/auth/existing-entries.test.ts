@@ -1,17 +1,24 @@
 import { TerraformOutput } from "cdktf";
 import { stringify } from "yaml";
 import { UnmanagedEntries } from "../../../lib/auth";
-import { ACCOUNT, NODE_GROUPS, NODE_USERNAME, nodeEntry, person, personEntry, role, user } from "../../auth/fixtures";
-import { useSandbox, Workspace } from "../../sandbox";
+import {
+  ACCOUNT,
+  ADMINS,
+  NODE_GROUPS,
+  NODE_USERNAME,
+  nodeEntry,
+  person,
+  personEntry,
+  role,
+  user,
+} from "../../auth/fixtures";
+import { useSandbox } from "../../sandbox";
 import { unknownUntilApply } from "../tokens";
-import { AuthProps, authStack, expectSettled, isAdmin, reviewAndDeploy, useAwsAuth } from "./support";
+import { accessSteps, authStack, expectSettled, isAdmin, reviewAndDeploy, useAwsAuth } from "./support";
 
 const sandbox = useSandbox();
 const live = useAwsAuth(sandbox);
-const deploy = (workspace: Workspace, props: AuthProps) =>
-  reviewAndDeploy(workspace, authStack(sandbox.cluster, props));
-const whoIs = (arn: string) => sandbox.cluster.as(arn).whoAmI();
-const ADMINS = ["system:masters"];
+const { deploy, whoIs } = accessSteps(sandbox);
 
 test("shows old and new when a mapping takes over an entry, in the first plan and in a later one", async () => {
   await live().editRoles(() => [personEntry("jenkins", ADMINS), personEntry("argo", ADMINS)]);

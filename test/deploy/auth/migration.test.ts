@@ -2,7 +2,7 @@
 import { TerraformStack } from "cdktf";
 import { stringify } from "yaml";
 import { AccessLevel, AuthMode, EksAuthMap, NodeType, UnmanagedEntries } from "../../../lib";
-import { NODE_GROUPS, nodeEntry, person, personEntry, role, user, WINDOWS_GROUPS } from "../../auth/fixtures";
+import { ADMINS, NODE_GROUPS, nodeEntry, person, personEntry, role, user, WINDOWS_GROUPS } from "../../auth/fixtures";
 import { Cluster, eventually, useSandbox, Workspace } from "../../sandbox";
 import { stepsInOrder } from "../../steps";
 import { clusterFromModule } from "../modules/eks-module";
@@ -11,7 +11,6 @@ import { AuthProps, isAdmin, LiveAwsAuth, reviewAndDeploy } from "./support";
 const sandbox = useSandbox({ cluster: false });
 const step = stepsInOrder();
 const clusterName = "legacy";
-const ADMINS = ["system:masters"];
 const numbered = (name: string, count: number) => Array.from({ length: count }, (_, index) => `${name}-${index}`);
 const sso = (name: string) => role(`aws-reserved/sso.amazonaws.com/AWSReservedSSO_${name}_0123456789abcdef`);
 

@@ -1,17 +1,24 @@
 import { DataResource } from "cdktf";
 import { stringify } from "yaml";
 import { EksConnection } from "../../../lib/connection";
-import { ACCOUNT, NODE_GROUPS, NODE_USERNAME, nodeEntry, person, personEntry, role, user } from "../../auth/fixtures";
-import { useSandbox, Workspace } from "../../sandbox";
+import {
+  ACCOUNT,
+  ADMINS,
+  NODE_GROUPS,
+  NODE_USERNAME,
+  nodeEntry,
+  person,
+  personEntry,
+  role,
+  user,
+} from "../../auth/fixtures";
+import { useSandbox } from "../../sandbox";
 import { knownAtPlan } from "../tokens";
-import { AuthProps, authStack, expectSettled, isAdmin, reviewAndDeploy, useAwsAuth } from "./support";
+import { accessSteps, authStack, expectSettled, isAdmin, reviewAndDeploy, useAwsAuth } from "./support";
 
 const sandbox = useSandbox();
 const live = useAwsAuth(sandbox);
-const deploy = (workspace: Workspace, props: AuthProps) =>
-  reviewAndDeploy(workspace, authStack(sandbox.cluster, props));
-const whoIs = (arn: string) => sandbox.cluster.as(arn).whoAmI();
-const ADMINS = ["system:masters"];
+const { deploy, whoIs } = accessSteps(sandbox);
 
 test("revokes a person's mapping, however much it looks like a node's, and corrects one", async () => {
   const groups = ["system:masters", "system:nodes"];

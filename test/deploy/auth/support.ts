@@ -106,6 +106,14 @@ export async function reviewAndDeploy(
   return { ...said, changes: plan.changes, warnings: plan.warnings };
 }
 
+/** What a test of access does on the cluster named "sandbox": deploy one map, and sign in. */
+export function accessSteps(sandbox: Sandbox) {
+  return {
+    deploy: (workspace: Workspace, props: AuthProps) => reviewAndDeploy(workspace, authStack(sandbox.cluster, props)),
+    whoIs: (arn: string) => sandbox.cluster.as(arn).whoAmI(),
+  };
+}
+
 /** Signs in as the principal, and tries something that only a cluster admin may. */
 export function isAdmin(cluster: Cluster, arn: string): Promise<boolean> {
   return cluster.as(arn).can("create", "namespaces");
