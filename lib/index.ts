@@ -1,3 +1,4 @@
+export * from "./addons";
 export * from "./auth";
 export * from "./certificates";
 export * from "./connection";

@@ -9,10 +9,14 @@ import { App, TerraformOutput, TerraformStack, TerraformVariable } from "cdktf";
 import {
   DeployerPolicy,
   EcrPullThroughCache,
+  EksAuthMap,
   EksConnection,
   GmsaCredentialSpec,
   GmsaWebhook,
+  ManagedAddon,
   Manifests,
+  NodeType,
+  WindowsSupport,
 } from "cdktf-eks-kit";
 
 const clusterName = process.env.CLUSTER_NAME;
@@ -24,6 +28,20 @@ new AwsProvider(stack, "Aws");
 const text = (name: string) => new TerraformVariable(stack, name, { type: "string" }).stringValue;
 
 const cluster = new EksConnection(stack, "Cluster", { clusterName });
+
+new EksAuthMap(stack, "Auth", {
+  cluster,
+  nodeRoles: [{ key: "windows", arn: text("windows_node_role_arn"), type: NodeType.WINDOWS }],
+});
+
+// A new cluster runs both as self-managed installs, which these add-ons replace.
+for (const name of ["vpc-cni", "coredns"]) new ManagedAddon(stack, name, { cluster, name, overwriteConflicts: true });
+const domainControllers = new TerraformVariable(stack, "domain_controller_ips", { type: "list(string)" });
+const windows = new WindowsSupport(stack, "Windows", {
+  cluster,
+  clusterRoleName: text("cluster_role_name"),
+  dnsForwarders: { "corp.example.com": domainControllers.listValue },
+});
 
 const imageMirrors = [
   new EcrPullThroughCache(stack, "Quay", { upstreamRegistry: "quay.io", prefix: "quay" }),
@@ -62,7 +80,7 @@ const pod = {
 // The Kubernetes provider's own Deployment sends empty Windows options, which the API server refuses.
 new Manifests(stack, "App", {
   cluster,
-  dependsOn: [spec],
+  dependsOn: [spec, windows],
   name: "web-app",
   namespace: "web",
   manifests: [

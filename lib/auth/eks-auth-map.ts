@@ -164,7 +164,7 @@ export class EksAuthMap extends Construct implements ITerraformDependable {
         dependsOn.some((dependency) => dependency !== takeOverFrom) ||
         earlierMaps.some((map) => map.entryWriter),
     });
-    this.release = this.configMap.release;
+    this.node.defaultChild = this.release = this.configMap.release;
     cluster.addAccessDependency(this.release);
 
     const { roles, users, nodeRoles } = props;

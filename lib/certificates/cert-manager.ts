@@ -1,5 +1,5 @@
 import type { Release } from "@cdktf/provider-helm/lib/release";
-import { ITerraformDependable, Lazy, Token } from "cdktf";
+import { ITerraformDependable, Lazy, TerraformStack, Token } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { checkConnection, clusterDependencies, ClusterOptions, IEksConnection } from "../connection/connection-base";
 import { ChartSource, overrideChart } from "../kubernetes/chart-source";
@@ -7,20 +7,29 @@ import { HelmChart } from "../kubernetes/helm-chart";
 import { IImageMirror, mirrorImage } from "../kubernetes/image-mirror";
 import { DNS_LABEL } from "../kubernetes/names";
 import { mergeValues } from "../kubernetes/values";
+import { checkWorkload, placementOf, WorkloadOptions } from "../kubernetes/workload";
 import { partId, warn } from "../terraform/errors";
 import { escapeTemplates } from "../terraform/escaping";
 import { addDependencies, nullResource } from "../terraform/ordering";
 import { checkData } from "../terraform/plain-data";
 import { Registry } from "../terraform/registry";
-import { checkInteger, checkLiteral, requireLiteralCollections } from "../terraform/validation";
+import { checkLiteral, requireLiteralCollections } from "../terraform/validation";
+import { refuseMove } from "./moves";
 
-export interface CertManagerProps extends ClusterOptions {
+export interface CertManagerProps extends ClusterOptions, WorkloadOptions {
   /**
-   * Where cert-manager runs, and keeps the Secrets of CAs. It is created if absent.
+   * Where cert-manager runs. It is created if absent. Changing it needs `adoptExisting` and `clusterResourceNamespace`.
    *
    * @default "cert-manager"
    */
   readonly namespace?: string;
+
+  /**
+   * Where cert-manager keeps the Secrets of CAs. It must exist.
+   *
+   * @default - the same as `namespace`
+   */
+  readonly clusterResourceNamespace?: string;
 
   /**
    * Another version or source of the chart.
@@ -37,13 +46,6 @@ export interface CertManagerProps extends ClusterOptions {
   readonly values?: Record<string, unknown>;
 
   /**
-   * A mirror of quay.io among these serves all five images.
-   *
-   * @default - images come from quay.io
-   */
-  readonly imageMirrors?: IImageMirror[];
-
-  /**
    * Moves cert-manager's webhook to port 10260, since a Fargate pod cannot use 10250.
    *
    * @default false
@@ -56,13 +58,6 @@ export interface CertManagerProps extends ClusterOptions {
    * @default false - such an install fails the apply, and is left as it was
    */
   readonly adoptExisting?: boolean;
-
-  /**
-   * How long to wait for cert-manager to be ready.
-   *
-   * @default 300
-   */
-  readonly timeoutSeconds?: number;
 }
 
 export interface ExistingCertManagerProps extends ClusterOptions {
@@ -81,6 +76,9 @@ const IMPLICIT_ID = "ImplicitCertManager";
 
 /** A running cert-manager. Depending on it means that issuers and certificates can be created. */
 export interface ICertManager extends IConstruct, ITerraformDependable {
+  /** The cluster that it runs in. */
+  readonly cluster?: IEksConnection;
+
   /** The namespace from which it reads the Secrets of ClusterIssuers. */
   readonly clusterResourceNamespace: string;
 
@@ -97,8 +95,12 @@ export class CertManager extends Construct implements ICertManager {
 
   /** Makes the connection use a cert-manager that is managed elsewhere. It installs nothing. */
   public static existing(scope: Construct, id: string, props: ExistingCertManagerProps): ICertManager {
-    return new ExistingCertManager(scope, id, props);
+    const certManager = new ExistingCertManager(scope, id, props);
+    register(certManager, props.cluster);
+    return certManager;
   }
+
+  public readonly cluster?: IEksConnection;
 
   /** The namespace that it runs in. */
   public readonly namespace: string;
@@ -109,6 +111,8 @@ export class CertManager extends Construct implements ICertManager {
 
   private imageValues?: Record<string, unknown>;
   private signsRequests = false;
+  /** Set only if it was implied. These constructs were there before it, so none of them waits for it. */
+  private readonly earlier?: Set<unknown>;
 
   constructor(
     scope: Construct,
@@ -118,11 +122,15 @@ export class CertManager extends Construct implements ICertManager {
     super(scope, id);
     const { cluster, values = {}, imageMirrors = [] } = props;
     register(this, cluster);
+    this.cluster = cluster;
+    if (id === IMPLICIT_ID) this.earlier = new Set(TerraformStack.of(this).node.findAll());
     requireLiteralCollections(this, { values });
     checkData(this, "values", values);
-    checkInteger(this, "timeoutSeconds", props.timeoutSeconds, 1);
+    checkWorkload(this, props);
     this.namespace = checkLiteral(this, "namespace", props.namespace ?? DEFAULT_NAMESPACE, DNS_LABEL);
-    this.clusterResourceNamespace = String(values.clusterResourceNamespace || values.namespace || this.namespace);
+    const chosenNamespace = (values.clusterResourceNamespace as string | undefined) || props.clusterResourceNamespace;
+    if (chosenNamespace) checkLiteral(this, "clusterResourceNamespace", chosenNamespace, DNS_LABEL);
+    this.clusterResourceNamespace = String(chosenNamespace || values.namespace || this.namespace);
 
     // Under the connection, the release has one address whoever declares it, so it is never reinstalled.
     this.release = new HelmChart(cluster, partId(cluster, "CertManager", this), {
@@ -138,7 +146,9 @@ export class CertManager extends Construct implements ICertManager {
       // Without it, a retry reuses the name of a failed release, which could be someone else's.
       atomic: true,
     }).release;
+    this.node.defaultChild = this.release;
     this.addImageMirrors(imageMirrors);
+    if (!(props.adoptExisting && chosenNamespace)) refuseMove(this, cluster, this.namespace, this.release);
   }
 
   public get fqn(): string {
@@ -157,11 +167,26 @@ export class CertManager extends Construct implements ICertManager {
     addDependencies(this.release, [mirror]);
   }
 
+  /**
+   * Makes an implied cert-manager wait for what a construct that uses it waits for.
+   *
+   * @internal
+   */
+  public _waitFor(dependencies: ITerraformDependable[] = []): void {
+    addDependencies(
+      this.release,
+      dependencies.filter((dependency) => this.earlier?.has(dependency)),
+    );
+  }
+
   private values(): Record<string, unknown> {
-    const { fargate, values } = this.props;
+    const { fargate, values, clusterResourceNamespace, keepCrdsOnDestroy, priorityClassName, resources } = this.props;
     const featureGates = [values?.featureGates, REQUEST_SIGNING_GATE].filter(Boolean).join(",");
+    const pods = { ...placementOf(this.props), resources };
     return mergeValues(
-      { crds: { enabled: true } },
+      { crds: { enabled: true, keep: keepCrdsOnDestroy }, clusterResourceNamespace },
+      { ...pods, webhook: pods, cainjector: pods, startupapicheck: pods },
+      priorityClassName === undefined ? undefined : { global: { priorityClassName } },
       fargate ? { webhook: { securePort: 10260 } } : undefined,
       this.imageValues,
       values,
@@ -170,13 +195,15 @@ export class CertManager extends Construct implements ICertManager {
   }
 }
 
-class ExistingCertManager extends Construct implements ICertManager {
+/** Installs nothing. `CertManager.existing` also makes it the connection's cert-manager. */
+export class ExistingCertManager extends Construct implements ICertManager {
+  public readonly cluster?: IEksConnection;
   public readonly clusterResourceNamespace: string;
   public readonly fqn: string;
 
   constructor(scope: Construct, id: string, props: ExistingCertManagerProps) {
     super(scope, id);
-    register(this, props.cluster);
+    this.cluster = props.cluster;
     this.clusterResourceNamespace = checkLiteral(this, "namespace", props.namespace ?? DEFAULT_NAMESPACE, DNS_LABEL);
     this.fqn = nullResource(this, "Ready", { dependsOn: clusterDependencies(this, props) }).fqn;
   }

@@ -3,6 +3,7 @@ import type { Release } from "@cdktf/provider-helm/lib/release";
 import { ITerraformDependable, Token } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { IEksConnection } from "../connection/connection-base";
+import { requireOneStack } from "../connection/one-cluster";
 import { ownManifests } from "../kubernetes/manifests/manifests";
 import { DNS_LABEL, DNS_SUBDOMAIN } from "../kubernetes/names";
 import { releaseNameFor } from "../kubernetes/release-names";
@@ -11,9 +12,10 @@ import { DependencyOptions } from "../terraform/ordering";
 import { checkLiteral } from "../terraform/validation";
 import { ICertManager } from "./cert-manager";
 import { checkDays, COMMON_NAME, DNS_NAME } from "./checks";
+import { DECLARED_WITH, IssuedNamespaces } from "./guard";
 import { API_VERSION, duration } from "./objects";
 
-const DEFAULT_DAYS = 90;
+export const DEFAULT_DAYS = 90;
 
 /** A certificate authority in a cluster. Depending on it means that it accepts requests. */
 export interface ISignerCa extends IConstruct, ITerraformDependable {
@@ -118,6 +120,7 @@ export class SignedCertificate extends Construct implements ITerraformDependable
   constructor(scope: Construct, id: string, props: SignedCertificateProps) {
     super(scope, id);
     const { signer, dnsNames, ipAddresses, uris, commonName, usages = [CertificateUsage.SERVER] } = props;
+    requireOneStack(this, { prop: "signer", construct: signer }, "SignerCa");
     this.name = checkLiteral(this, "name", props.name, DNS_SUBDOMAIN);
     this.namespace = checkLiteral(this, "namespace", props.namespace, DNS_LABEL);
     this.secretName = checkLiteral(this, "secretName", props.secretName ?? props.name, DNS_SUBDOMAIN);
@@ -134,13 +137,17 @@ export class SignedCertificate extends Construct implements ITerraformDependable
       privateKey: { rotationPolicy: "Always" },
       issuerRef: { kind: "ClusterIssuer", name: signer.issuerName },
     };
+    const guarded = IssuedNamespaces.of(signer);
+    guarded?.names.add(this.namespace);
+    const metadata = { name: this.name, annotations: guarded && { [DECLARED_WITH]: signer.issuerName } };
     this.release = ownManifests(this, "Default", {
       cluster: signer.cluster,
       dependsOn: [signer, ...(props.dependsOn ?? [])],
       name: releaseNameFor("certificate", this.name),
       namespace: this.namespace,
-      manifests: [{ apiVersion: API_VERSION, kind: "Certificate", metadata: { name: this.name }, spec }],
+      manifests: [{ apiVersion: API_VERSION, kind: "Certificate", metadata, spec }],
     }).release;
+    this.node.defaultChild = this.release;
   }
 
   public get fqn(): string {

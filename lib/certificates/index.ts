@@ -7,4 +7,5 @@ export {
   SignedCertificate,
   type SignedCertificateProps,
 } from "./certificate";
+export { type ExistingSignerCaProps, SignerCaBase } from "./signer-base";
 export { SignerCa, type SignerCaProps } from "./signer-ca";

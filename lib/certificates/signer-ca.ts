@@ -1,20 +1,22 @@
 import type { Release } from "@cdktf/provider-helm/lib/release";
 import type { ClusterRoleBindingV1 } from "@cdktf/provider-kubernetes/lib/cluster-role-binding-v1";
-import { TerraformStack, Token } from "cdktf";
+import { Lazy, Token } from "cdktf";
 import { Construct } from "constructs";
-import { checkConnection, ClusterOptions, IEksConnection } from "../connection/connection-base";
+import { ClusterOptions } from "../connection/connection-base";
+import { requireOneCluster, requireOneStack } from "../connection/one-cluster";
 import { ownManifests } from "../kubernetes/manifests/manifests";
-import { DNS_SUBDOMAIN } from "../kubernetes/names";
+import { DNS_LABEL, DNS_SUBDOMAIN } from "../kubernetes/names";
 import { releaseNameFor } from "../kubernetes/release-names";
-import { childIdFor } from "../terraform/child-id";
 import { fail } from "../terraform/errors";
-import { local, replaceMatches } from "../terraform/expression";
+import { hcl } from "../terraform/expression";
 import { checkLiteral, checkLiteralOrToken } from "../terraform/validation";
 import { Approver, grantApproval } from "./approval";
 import { CertManager, ICertManager } from "./cert-manager";
-import { CertificateOptions, ISignerCa, SignedCertificate } from "./certificate";
 import { checkDays, SIGNER_NAME } from "./checks";
+import { guardObjects, IssuedNamespaces } from "./guard";
+import { warnOfCaMove } from "./moves";
 import { caIssuer, selfSignedCa } from "./objects";
+import { ExistingSignerCa, ExistingSignerCaProps, SignerCaBase } from "./signer-base";
 
 export interface SignerCaProps extends ClusterOptions {
   /**
@@ -60,12 +62,29 @@ export interface SignerCaProps extends ClusterOptions {
    * @default false
    */
   readonly signRequests?: boolean;
+
+  /**
+   * The only namespaces that may get certificates, besides those that this stack issues for. An empty list is allowed.
+   *
+   * @default - whoever can edit any namespace can get any certificate, a subordinate CA included
+   */
+  readonly allowedNamespaces?: string[];
+
+  /**
+   * With `allowedNamespaces`, lets those namespaces get CA certificates too.
+   *
+   * @default false
+   */
+  readonly allowSubordinateCas?: boolean;
 }
 
 /** A private certificate authority, run by cert-manager. Its key is made in the cluster and stays there. */
-export class SignerCa extends Construct implements ISignerCa {
-  public readonly cluster: IEksConnection;
-  public readonly issuerName: string;
+export class SignerCa extends SignerCaBase {
+  /** Refers to a signer that another workspace declares. It installs nothing. */
+  public static existing(scope: Construct, id: string, props: ExistingSignerCaProps): SignerCaBase {
+    return new ExistingSignerCa(scope, id, props);
+  }
+
   public readonly maxCertificateDays: number;
   public readonly certManager: ICertManager;
 
@@ -81,13 +100,8 @@ export class SignerCa extends Construct implements ISignerCa {
   private readonly signsRequests: boolean;
 
   constructor(scope: Construct, id: string, props: SignerCaProps) {
-    super(scope, id);
-    const { name, existingSecretName } = props;
-    this.cluster = checkConnection(this, props.cluster);
-    checkLiteral(this, "name", name, SIGNER_NAME);
-    this.issuerName = Token.isUnresolved(name)
-      ? local(this, "IssuerName", replaceMatches(name, /[./]/, "-"))
-      : name.replace(/[./]/g, "-");
+    super(scope, id, props.cluster, props.name);
+    const { name, existingSecretName, certManager = CertManager.of(this.cluster) } = props;
     this.signerName = `clusterissuers.cert-manager.io/${this.issuerName}`;
     this.secretName = checkLiteral(
       this,
@@ -98,33 +112,32 @@ export class SignerCa extends Construct implements ISignerCa {
 
     const validityDays = this.validityDays(props);
     this.maxCertificateDays = this.certificateDays(props, validityDays);
-    this.certManager = this.findCertManager(props);
+    const neighbour = { prop: "certManager", construct: certManager };
+    requireOneStack(this, neighbour, "CertManager");
+    this.certManager = certManager;
+    if (certManager instanceof CertManager) certManager._waitFor(props.dependsOn);
     this.signsRequests = props.signRequests ?? false;
     if (this.signsRequests) this.certManager.enableRequestSigning();
 
     const { issuerName, secretName, maxCertificateDays: renewBeforeDays } = this;
+    const namespace = certManager.clusterResourceNamespace;
     const newCa = validityDays ? selfSignedCa({ issuerName, secretName, validityDays, renewBeforeDays }) : [];
     this.release = ownManifests(this, "Default", {
       cluster: this.cluster,
       dependsOn: [this.certManager, ...(props.dependsOn ?? [])],
       name: releaseNameFor("signer-ca", issuerName),
-      namespace: this.certManager.clusterResourceNamespace,
-      manifests: [...newCa, caIssuer(issuerName, secretName)],
+      namespace,
+      manifests: [...newCa, caIssuer(issuerName, secretName), ...this.guard(props)],
     }).release;
+    this.node.defaultChild = this.release;
+    requireOneCluster(this, this.cluster, neighbour, this.release);
+    if (validityDays && this.cluster.detectDrift !== false)
+      warnOfCaMove(this, this.cluster, { issuerName, secretName, namespace });
     checkLiteralOrToken(this, "name", name, SIGNER_NAME, this.release);
   }
 
   public get fqn(): string {
     return this.release.fqn;
-  }
-
-  /**
-   * Issues a certificate for a workload.
-   *
-   * @param id names the certificate's resource, so keep it fixed
-   */
-  public addCertificate(id: string, options: CertificateOptions): SignedCertificate {
-    return new SignedCertificate(this, childIdFor(this, "addCertificate", id), { ...options, signer: this });
   }
 
   /**
@@ -153,11 +166,19 @@ export class SignerCa extends Construct implements ISignerCa {
     return checkDays(this, "maxCertificateDays", days, 1, validityDays - 1);
   }
 
-  private findCertManager({ certManager = CertManager.of(this.cluster) }: SignerCaProps): ICertManager {
-    if (TerraformStack.of(certManager) === TerraformStack.of(this)) return certManager;
-    return fail(
-      this,
-      `certManager "${certManager.node.path}" belongs to another stack. Use CertManager.existing in this one.`,
-    );
+  private guard({ allowedNamespaces, allowSubordinateCas }: SignerCaProps): Record<string, unknown>[] {
+    if (allowedNamespaces === undefined) {
+      if (allowSubordinateCas === false)
+        fail(this, "allowSubordinateCas: false has no effect by itself. Set allowedNamespaces too.");
+      return [];
+    }
+    if (!Token.isUnresolved(allowedNamespaces)) {
+      if (!Array.isArray(allowedNamespaces))
+        fail(this, `allowedNamespaces ${JSON.stringify(allowedNamespaces)} is not a list. Put it in brackets.`);
+      allowedNamespaces.forEach((name, index) => checkLiteral(this, `allowedNamespaces[${index}]`, name, DNS_LABEL));
+    }
+    const issued = new IssuedNamespaces(this);
+    const namespaces = hcl`concat(tolist(${allowedNamespaces}), ${Lazy.anyValue({ produce: () => [...issued.names] })})`;
+    return guardObjects({ issuerName: this.issuerName, namespaces, allowSubordinateCas: allowSubordinateCas ?? false });
   }
 }

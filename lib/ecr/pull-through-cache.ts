@@ -85,7 +85,7 @@ export class EcrPullThroughCache extends Construct implements IImageMirror {
     this.upstreamUrl = this.upstreamRegistry === "docker.io" ? DOCKER_HUB : this.upstreamRegistry;
 
     this.rule = props.existingRule ? undefined : this.createRule();
-    this.activeRule = this.rule ?? this.findRule();
+    this.node.defaultChild = this.activeRule = this.rule ?? this.findRule();
     if (this.rule) checkLiteralOrToken(this, "prefix", props.prefix, CACHE_PREFIX, this.rule);
     else checkLiteral(this, "prefix", props.prefix, CACHE_PREFIX);
     this.readiness = new Readiness(this, () => [

@@ -122,7 +122,7 @@ export class EcrRepository extends EcrRepositoryBase {
   ) {
     super(scope, id, props);
     const { kmsKeyArn } = props;
-    this.repository = new Repository(this, "Repository", {
+    this.node.defaultChild = this.repository = new Repository(this, "Repository", {
       provider: props.awsProvider,
       dependsOn: props.dependsOn,
       name: props.name,

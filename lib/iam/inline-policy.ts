@@ -3,7 +3,7 @@ import { Construct } from "constructs";
 import { grantId } from "../terraform/child-id";
 import { checkLiteralOrToken } from "../terraform/validation";
 import { declarePermission } from "./deployer-permissions";
-import { AwsOptions } from "./environment";
+import { ArnParts, AwsOptions } from "./environment";
 import { ROLE_NAME } from "./names";
 import { policyDocument, Statement } from "./policy-document";
 
@@ -32,14 +32,23 @@ export interface RoleGrant extends InlinePolicy {
 
 /** Gives a role that is declared elsewhere an inline policy of its own. */
 export function grantToRole(scope: Construct, id: string, grant: RoleGrant): IamRolePolicy {
+  return policyOnRole(scope, grantId(scope, grant.kind, id), grant);
+}
+
+/** Like `grantToRole`, for a policy whose id the library chooses. */
+export function policyOnRole(scope: Construct, id: string, grant: InlinePolicy): IamRolePolicy {
   const { roleName, awsProvider } = grant;
-  const policy = inlinePolicy(scope, grantId(scope, grant.kind, id), grant);
+  const policy = inlinePolicy(scope, id, grant);
   checkLiteralOrToken(scope, "roleName", roleName, ROLE_NAME, policy);
   declarePermission(policy, {
     awsProvider,
     actions: ["iam:DeleteRolePolicy", "iam:GetRolePolicy", "iam:PutRolePolicy"],
-    // The role's path is part of its ARN, but not of its name.
-    resources: [`role/${roleName}`, `role/*/${roleName}`].map((resource) => ({ service: "iam", resource })),
+    resources: roleByName(roleName),
   });
   return policy;
+}
+
+/** The ARNs that a role of this name can have. Its path is part of its ARN, but not of its name. */
+export function roleByName(roleName: string): ArnParts[] {
+  return [`role/${roleName}`, `role/*/${roleName}`].map((resource) => ({ service: "iam", resource }));
 }

@@ -2,7 +2,7 @@ import type { IamRole } from "@cdktf/provider-aws/lib/iam-role";
 import type { Release } from "@cdktf/provider-helm/lib/release";
 import { ITerraformDependable, Token } from "cdktf";
 import { Construct } from "constructs";
-import { checkConnection } from "../connection/connection-base";
+import { requireOneStack } from "../connection/one-cluster";
 import { AwsEnvironment } from "../iam/environment";
 import { PolicyStatement, Role, RoleOptions } from "../iam/role";
 import { ownManifests } from "../kubernetes/manifests/manifests";
@@ -115,7 +115,8 @@ export class AwsIamRole extends Construct implements ITerraformDependable {
   constructor(scope: Construct, id: string, props: AwsIamRoleProps) {
     super(scope, id);
     const { controller, name, namespace, roleReference, sessionSeconds = 3600, dependsOn = [] } = props;
-    const cluster = checkConnection(this, controller.cluster);
+    requireOneStack(this, { prop: "controller", construct: controller }, "AwsIamRoleController");
+    const { cluster } = controller;
     this.secretName = checkLiteral(this, "name", name, DNS_SUBDOMAIN);
     this.volume = { name: VOLUME_NAME, secret: { secretName: name } };
 
@@ -143,7 +144,7 @@ export class AwsIamRole extends Construct implements ITerraformDependable {
 
     const { group, version, kind } = AWS_IAM_ROLE;
     const spec = { roleReference: this.roleArn, roleSessionDuration: sessionSeconds };
-    this.release = ownManifests(this, "Object", {
+    this.node.defaultChild = this.release = ownManifests(this, "Object", {
       cluster,
       name: releaseNameFor("aws-iam-role", name),
       namespace,

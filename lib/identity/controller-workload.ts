@@ -1,5 +1,6 @@
 import type { ClusterRoleV1Rule } from "@cdktf/provider-kubernetes/lib/cluster-role-v1";
 import { AwsEnvironment } from "../iam/environment";
+import { placementOf, WorkloadOptions } from "../kubernetes/workload";
 import { AWS_IAM_ROLE } from "./controller-crd";
 
 export const CONTROLLER_NAME = "kube-aws-iam-controller";
@@ -44,6 +45,7 @@ function podIdentityParts(agentUrl: string): { env: object[]; volumeMounts: obje
 }
 
 export function controllerDeployment(
+  options: WorkloadOptions,
   image: string,
   aws: AwsEnvironment,
   { identity, agentUrl }: PodCredentials,
@@ -61,14 +63,15 @@ export function controllerDeployment(
       ...(parts?.env ?? []),
     ],
     volumeMounts: parts?.volumeMounts,
-    resources: { requests: { cpu: "25m", memory: "100Mi" } },
+    resources: options.resources ?? { requests: { cpu: "25m", memory: "100Mi" } },
     livenessProbe: PROBE,
     readinessProbe: PROBE,
     securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ["ALL"] } },
   };
   const pod = {
     serviceAccountName: CONTROLLER_NAME,
-    nodeSelector: { "kubernetes.io/os": "linux" },
+    priorityClassName: options.priorityClassName,
+    ...placementOf(options),
     securityContext: { runAsNonRoot: true, runAsUser: 65532, seccompProfile: { type: "RuntimeDefault" } },
     containers: [container],
     volumes: parts?.volumes,

@@ -1,6 +1,7 @@
 export {
   AwsIamRoleController,
   type AwsIamRoleControllerProps,
+  type ExistingAwsIamRoleControllerProps,
   type IAwsIamRoleController,
 } from "./aws-iam-role-controller";
 export {
@@ -12,9 +13,5 @@ export {
   type CredentialsVolume,
   type EnvironmentVariable,
 } from "./aws-iam-role";
-export {
-  IdentityMethod,
-  type IdentityOptions,
-  ServiceAccountRole,
-  type ServiceAccountRoleProps,
-} from "./service-account-role";
+export { IdentityMethod, type IdentityOptions } from "./method";
+export { ServiceAccountRole, type ServiceAccountRoleProps } from "./service-account-role";

@@ -4,8 +4,7 @@ import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
 import { IEksConnection } from "../connection/connection-base";
 import { describeCluster } from "../connection/describe-cluster";
-import { requireSameCluster } from "../connection/same-cluster";
-import { declarePermission } from "../iam/deployer-permissions";
+import { declareEksPermissions, eksAddon } from "../connection/eks-resources";
 import { AwsEnvironment } from "../iam/environment";
 import { Statement } from "../iam/policy-document";
 import { Role } from "../iam/role";
@@ -14,7 +13,7 @@ import { hcl } from "../terraform/expression";
 import { Readiness } from "../terraform/ordering";
 import { singleton } from "../terraform/registry";
 
-const AGENT = "eks-pod-identity-agent";
+export const AGENT = "eks-pod-identity-agent";
 
 /** What all Pod Identity roles of a connection share. It is ready once the agent is, if the stack installs that. */
 export class PodIdentity extends Construct implements ITerraformDependable {
@@ -41,18 +40,11 @@ export class PodIdentity extends Construct implements ITerraformDependable {
     return `http://${hcl`${family} == "ipv6" ? "[fd00:ec2::23]" : "169.254.170.23"`}/v1/credentials`;
   }
 
-  public installAgent(): void {
-    const { clusterName, awsProvider } = this.cluster;
-    if (this.agent) return;
+  /** The agent's add-on, which has one address whichever construct asks for it. */
+  public installAgent(): EksAddon {
+    if (this.agent) return this.agent;
     this.node.tryRemoveChild("Agent");
-    this.agent = new EksAddon(this, "Agent", {
-      provider: awsProvider,
-      dependsOn: [this.cluster],
-      clusterName,
-      addonName: AGENT,
-    });
-    requireSameCluster(this, this.cluster, this.agent);
-    this.declarePermissions("Addon", `addon/${clusterName}/${AGENT}/*`);
+    return (this.agent = eksAddon(this, "Agent", this.cluster, AGENT));
   }
 
   /** The tags are EKS's own. Without them, anyone who can make an association could give the role to any pod. */
@@ -76,8 +68,7 @@ export class PodIdentity extends Construct implements ITerraformDependable {
 
   public associate(scope: Construct, role: Role, namespace: string, serviceAccount: string): EksPodIdentityAssociation {
     const { clusterName, awsProvider } = this.cluster;
-    this.declarePermissions("PodIdentityAssociation", `podidentityassociation/${clusterName}/*`);
-    role.declarePermission(["iam:PassRole"], { StringEquals: { "iam:PassedToService": "pods.eks.amazonaws.com" } });
+    this.declareAssociation(role);
     return new EksPodIdentityAssociation(scope, "Association", {
       provider: awsProvider,
       dependsOn: [this.cluster, this],
@@ -88,21 +79,10 @@ export class PodIdentity extends Construct implements ITerraformDependable {
     });
   }
 
-  /** EKS authorizes creating a thing against the cluster, and all else against the thing. */
-  private declarePermissions(kind: string, resource: string): void {
-    const { clusterName, awsProvider } = this.cluster;
-    const actions = [
-      `eks:Describe${kind}`,
-      `eks:Update${kind}`,
-      `eks:Delete${kind}`,
-      "eks:TagResource",
-      "eks:UntagResource",
-    ];
-    declarePermission(this, {
-      actions: [`eks:Create${kind}`],
-      resources: [{ service: "eks", resource: `cluster/${clusterName}` }],
-      awsProvider,
-    });
-    declarePermission(this, { actions, resources: [{ service: "eks", resource }], awsProvider });
+  /** Records what the deployer needs to give `role` to a service account. */
+  public declareAssociation(role: Role): void {
+    const associations = `podidentityassociation/${this.cluster.clusterName}/*`;
+    declareEksPermissions(this, this.cluster, "PodIdentityAssociation", associations);
+    role.declarePermission(["iam:PassRole"], { StringEquals: { "iam:PassedToService": "pods.eks.amazonaws.com" } });
   }
 }

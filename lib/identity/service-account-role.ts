@@ -8,43 +8,11 @@ import { clusterDependencies, ClusterOptions } from "../connection/connection-ba
 import { requireSameCluster } from "../connection/same-cluster";
 import { PolicyStatement, Role, RoleOptions } from "../iam/role";
 import { DNS_LABEL, DNS_SUBDOMAIN } from "../kubernetes/names";
-import { fail } from "../terraform/errors";
 import { Readiness } from "../terraform/ordering";
-import { registerUnique } from "../terraform/registry";
-import { checkLiteralOrToken, checkMember } from "../terraform/validation";
+import { checkLiteralOrToken } from "../terraform/validation";
 import { Irsa } from "./irsa";
+import { IdentityOptions, prepareMethod } from "./method";
 import { PodIdentity } from "./pod-identity";
-
-/** How a service account's pods get the credentials of an IAM role. */
-export enum IdentityMethod {
-  /** EKS Pod Identity. It needs the agent add-on, and does not work on Fargate or Windows. */
-  POD_IDENTITY = "POD_IDENTITY",
-  /** IAM roles for service accounts. It needs the cluster's OIDC provider in IAM. */
-  IRSA = "IRSA",
-}
-
-export interface IdentityOptions {
-  /**
-   * How pods get their credentials.
-   *
-   * @default IdentityMethod.POD_IDENTITY
-   */
-  readonly method?: IdentityMethod;
-
-  /**
-   * Installs the `eks-pod-identity-agent` add-on, once for the connection. For Pod Identity.
-   *
-   * @default false - the cluster has the agent
-   */
-  readonly createAgentAddon?: boolean;
-
-  /**
-   * Registers the cluster's OIDC issuer in IAM, once for the connection. For IRSA.
-   *
-   * @default false - it is registered, as terraform-aws-eks does by default
-   */
-  readonly createOidcProvider?: boolean;
-}
 
 export interface ServiceAccountRoleProps extends ClusterOptions, IdentityOptions, RoleOptions {
   /** The service account's namespace. It must exist. */
@@ -86,19 +54,13 @@ export class ServiceAccountRole extends Construct implements ITerraformDependabl
     super(scope, id);
     const dependsOn = clusterDependencies(this, props);
     const { cluster, namespace, serviceAccount: name } = props;
-    registerUnique(
-      this,
-      cluster,
-      `the role of the service account "${namespace}/${name}"`,
-      "Add the policies to that role.",
-    );
-    const method = this.prepareMethod(props);
+    const method = prepareMethod(this, cluster, props);
 
     const trust = method.trust(namespace, name);
     const readiness = new Readiness(this);
     this.fqn = readiness.fqn;
     this._role = new Role(this, { ...props, awsProvider: cluster.awsProvider, trust, readiness, label: name });
-    this.role = this._role.resource;
+    this.node.defaultChild = this.role = this._role.resource;
     this.roleName = this._role.name;
     this.roleArn = this.role.arn;
     requireSameCluster(this, cluster, this.role);
@@ -136,18 +98,5 @@ export class ServiceAccountRole extends Construct implements ITerraformDependabl
   /** Adds a statement to the role's inline policy. */
   public addStatement(statement: PolicyStatement): void {
     this._role.addStatement(statement);
-  }
-
-  private prepareMethod(props: ServiceAccountRoleProps): PodIdentity | Irsa {
-    const { cluster, method = IdentityMethod.POD_IDENTITY, createAgentAddon, createOidcProvider } = props;
-    if (checkMember(this, "method", method, IdentityMethod) === IdentityMethod.IRSA) {
-      if (createAgentAddon) fail(this, "createAgentAddon is for Pod Identity, but method is IRSA. Remove one.");
-      if (createOidcProvider) Irsa.of(cluster).createProvider();
-      return Irsa.of(cluster);
-    }
-    if (createOidcProvider)
-      fail(this, "createOidcProvider is for IRSA, but method is POD_IDENTITY. Remove it, or set method to IRSA.");
-    if (createAgentAddon) PodIdentity.of(cluster).installAgent();
-    return PodIdentity.of(cluster);
   }
 }

@@ -108,6 +108,7 @@ export class HelmChart extends Construct implements ITerraformDependable {
       // Unknown until the cluster exists: a plain `true` would contact it during the first plan.
       upgradeInstall: adoptExisting ? Token.asAny(hcl`${cluster.ready.id} != ""`) : undefined,
     });
+    this.node.defaultChild = this.release;
     if (props.values) this.addValues(props.values);
     checkReleasesReadable(this, cluster, namespace);
     guardUninstall(this, cluster, this.release);

@@ -1,4 +1,6 @@
 export { type ChartSource } from "./chart-source";
+export { type ExistingOptions } from "./existing";
 export { HelmChart, type HelmChartProps } from "./helm-chart";
 export { type IImageMirror } from "./image-mirror";
 export { Manifests, type ManifestsProps } from "./manifests/manifests";
+export { type ContainerResources, type Toleration, type WorkloadOptions } from "./workload";

@@ -1,11 +1,14 @@
-import { join } from "node:path";
+import type { Release } from "@cdktf/provider-helm/lib/release";
 import { ITerraformDependable } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { checkConnection, ClusterOptions, IEksConnection } from "../connection/connection-base";
 import { ChartSource, overrideChart } from "../kubernetes/chart-source";
 import { HelmChart } from "../kubernetes/helm-chart";
-import { fail, partId } from "../terraform/errors";
-import { registerUnique, singleton } from "../terraform/registry";
+import { mirrorImage } from "../kubernetes/image-mirror";
+import { checkWorkload, placementOf, WorkloadOptions } from "../kubernetes/workload";
+import { partId } from "../terraform/errors";
+import { registerUnique } from "../terraform/registry";
+import { OPERATOR_CHART, operatorChartBeside, sharedCrds } from "./crds";
 
 /** A running Teleport operator. Depending on it means that its CRDs are there. */
 export interface ITeleportOperator extends IConstruct, ITerraformDependable {
@@ -16,7 +19,7 @@ export interface ITeleportOperator extends IConstruct, ITerraformDependable {
 }
 
 /** What both of Teleport's charts take. */
-export interface TeleportChartOptions extends ClusterOptions {
+export interface TeleportChartOptions extends ClusterOptions, WorkloadOptions {
   /**
    * The namespace, which is created if it is absent. A namespace holds one operator.
    *
@@ -42,7 +45,24 @@ export interface TeleportChartOptions extends ClusterOptions {
 export const DEFAULT_NAMESPACE = "teleport";
 
 const PINNED = { repository: "https://charts.releases.teleport.dev", version: "18.10.1" };
-const OPERATOR_CHART = "teleport-operator";
+
+/** The values for one component's pods, which both charts spell alike. */
+export function podValues(
+  scope: IConstruct,
+  options: WorkloadOptions,
+  image: string,
+  imageKey = "image",
+): Record<string, unknown> {
+  const { priorityClassName, resources, imageMirrors } = checkWorkload(scope, options);
+  const upstream = `public.ecr.aws/gravitational/${image}`;
+  const mirrored = mirrorImage(scope, upstream, imageMirrors);
+  return {
+    ...placementOf(options),
+    priorityClassName,
+    resources,
+    [imageKey]: mirrored === upstream ? undefined : mirrored,
+  };
+}
 
 /**
  * Installs one of Teleport's charts without waiting, since Helm would wait for a load balancer and a volume.
@@ -53,8 +73,8 @@ export function install(
   name: "teleport-cluster" | "teleport-operator",
   options: TeleportChartOptions,
   values: Record<string, unknown>,
-): HelmChart {
-  const { namespace = DEFAULT_NAMESPACE, dependsOn = [] } = options;
+): [release: Release, crdRelease: Release] {
+  const { namespace = DEFAULT_NAMESPACE, dependsOn = [], imageMirrors = [], timeoutSeconds } = options;
   const cluster = checkConnection(scope, options.cluster);
   registerUnique(
     scope,
@@ -64,23 +84,7 @@ export function install(
   );
 
   const chart = overrideChart({ ...PINNED, name }, options.chart);
-  const crdChart = name === OPERATOR_CHART ? chart : operatorChartBeside(chart);
-  const crds = singleton(
-    cluster,
-    "TeleportCrds",
-    (_, id) => new TeleportCrds(cluster, partId(cluster, id, scope), crdChart),
-  );
-  // Without the login, which a message must not print.
-  const [ours, theirs] = [crdChart, crds.source].map((source) =>
-    JSON.stringify(source, ["repository", "name", "version", "path"]),
-  );
-  if (ours !== theirs) {
-    fail(
-      scope,
-      `chart ${ours} differs from that of the cluster's other Teleport, ${theirs}, but they share their CRDs. Use one source and version.`,
-    );
-  }
-
+  const crds = sharedCrds(scope, cluster, name === OPERATOR_CHART ? chart : operatorChartBeside(chart), options);
   const installed = new HelmChart(scope, partId(scope, "Chart"), {
     cluster,
     name,
@@ -88,28 +92,10 @@ export function install(
     chart,
     values,
     wait: false,
-    dependsOn: [crds, ...dependsOn],
+    timeoutSeconds,
+    dependsOn: [crds, ...imageMirrors, ...dependsOn],
   });
   if (options.values) installed.addValues(options.values);
-  return installed;
-}
-
-function operatorChartBeside({ path, ...remote }: ChartSource): ChartSource {
-  return path === undefined ? { ...remote, name: OPERATOR_CHART } : { path: join(path, "charts", OPERATOR_CHART) };
-}
-
-class TeleportCrds extends HelmChart {
-  constructor(
-    cluster: IEksConnection,
-    id: string,
-    public readonly source: ChartSource,
-  ) {
-    super(cluster, id, {
-      cluster,
-      name: "teleport-crds",
-      namespace: "kube-system",
-      chart: source,
-      values: { enabled: false, installCRDs: "always" },
-    });
-  }
+  scope.node.defaultChild = installed.release;
+  return [installed.release, crds];
 }

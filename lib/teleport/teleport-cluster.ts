@@ -5,7 +5,7 @@ import { IEksConnection } from "../connection/connection-base";
 import { DNS_SUBDOMAIN } from "../kubernetes/names";
 import { partId } from "../terraform/errors";
 import { checkLiteralOrToken, Rule } from "../terraform/validation";
-import { DEFAULT_NAMESPACE, install, ITeleportOperator, TeleportChartOptions } from "./installation";
+import { DEFAULT_NAMESPACE, install, ITeleportOperator, podValues, TeleportChartOptions } from "./installation";
 import { rolesOf } from "./objects";
 
 export interface TeleportClusterProps extends TeleportChartOptions {
@@ -26,13 +26,20 @@ export class TeleportCluster extends Construct implements ITerraformDependable {
   /** The underlying resource, for overrides. */
   public readonly release: Release;
 
+  /** The release of Teleport's CRDs, which the connection's operators share. */
+  public readonly crdRelease: Release;
+
   constructor(scope: Construct, id: string, props: TeleportClusterProps) {
     super(scope, id);
     const { cluster, teleportClusterName: clusterName, namespace = DEFAULT_NAMESPACE } = props;
-    this.release = install(this, "teleport-cluster", props, {
+    const teleport = props.values?.enterprise
+      ? podValues(this, props, "teleport-ent-distroless", "enterpriseImage")
+      : podValues(this, props, "teleport-distroless");
+    [this.release, this.crdRelease] = install(this, "teleport-cluster", props, {
       clusterName,
-      operator: { enabled: true, installCRDs: "never" },
-    }).release;
+      ...teleport,
+      operator: { enabled: true, installCRDs: "never", ...podValues(this, props, "teleport-operator") },
+    });
     checkLiteralOrToken(this, "teleportClusterName", clusterName, HOST_NAME, this.release);
     this.operator = new BundledOperator(this, cluster, namespace);
   }

@@ -5,7 +5,7 @@ import { IEksConnection } from "../connection/connection-base";
 import { fail } from "../terraform/errors";
 import { hcl } from "../terraform/expression";
 import { checkLiteralOrToken, precondition, Rule } from "../terraform/validation";
-import { DEFAULT_NAMESPACE, install, ITeleportOperator, TeleportChartOptions } from "./installation";
+import { DEFAULT_NAMESPACE, install, ITeleportOperator, podValues, TeleportChartOptions } from "./installation";
 import { rolesOf } from "./objects";
 
 export interface TeleportOperatorProps extends TeleportChartOptions {
@@ -48,18 +48,22 @@ export class TeleportOperator extends Construct implements ITeleportOperator {
   /** The underlying resource, for overrides. */
   public readonly release: Release;
 
+  /** The release of Teleport's CRDs, which the connection's operators share. */
+  public readonly crdRelease: Release;
+
   constructor(scope: Construct, id: string, props: TeleportOperatorProps) {
     super(scope, id);
     const { teleportAddress, token, teleportClusterName, joinMethod = "kubernetes" } = props;
     this.cluster = props.cluster;
     this.namespace = props.namespace ?? DEFAULT_NAMESPACE;
-    this.release = install(this, "teleport-operator", props, {
+    [this.release, this.crdRelease] = install(this, "teleport-operator", props, {
       teleportAddress,
       token,
       teleportClusterName,
       joinMethod,
       installCRDs: "never",
-    }).release;
+      ...podValues(this, props, "teleport-operator"),
+    });
     checkLiteralOrToken(this, "teleportAddress", teleportAddress, ADDRESS, this.release);
     checkLiteralOrToken(this, "token", token, TOKEN_NAME, this.release);
     if (!teleportClusterName && joinMethod === "kubernetes") this.requireAuthPort(teleportAddress);

@@ -50,7 +50,11 @@ export class TeleportResource extends Construct implements ITerraformDependable 
     const version = props.apiVersion ?? (/V\d+$/.test(kind) ? "v1" : API_VERSIONS[kind]);
     if (version === undefined) fail(this, `the version of kind "${kind}" is not known here. Set apiVersion.`);
     this.name = props.name;
-    this.release = addObject(this, { ...props, spec, version: checkLiteral(this, "apiVersion", version, API_VERSION) });
+    this.node.defaultChild = this.release = addObject(this, {
+      ...props,
+      spec,
+      version: checkLiteral(this, "apiVersion", version, API_VERSION),
+    });
   }
 
   public get fqn(): string {

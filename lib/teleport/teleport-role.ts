@@ -74,7 +74,7 @@ export class TeleportRole extends Construct implements ITerraformDependable {
     if (ttl !== undefined) checkLiteral(this, "options.maxSessionTtl", ttl, DURATION);
     this.name = props.name;
     checkData(this, "spec", props.spec);
-    this.release = addObject(this, {
+    this.node.defaultChild = this.release = addObject(this, {
       ...props,
       ...TYPES[version],
       spec: withConstructPath(this, () => roleSpec(props, version)),

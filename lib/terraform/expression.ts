@@ -84,7 +84,8 @@ function render(value: unknown, context: IResolveContext): string {
   return `{${members.join(", ")}}`;
 }
 
-function re2(pattern: RegExp): string {
+/** A pattern as Terraform and Helm spell it. */
+export function re2(pattern: RegExp): string {
   return (pattern.flags && `(?${pattern.flags})`) + pattern.source;
 }
 

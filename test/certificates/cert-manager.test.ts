@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
 import Ajv from "ajv";
 import { CertManager, EcrPullThroughCache, GmsaWebhook, SignerCa } from "../../lib";
+import { nullResource } from "../../lib/terraform/ordering";
 import { addressesOf, resourcesOf, testStack, valuesOf, warningsOf } from "../assertions";
+import { WORKLOAD } from "../kubernetes/workload";
 import { upstreamPath } from "../sandbox/support/paths";
 import { testIf } from "../test-if";
 
@@ -14,7 +16,7 @@ test("signers share one cert-manager, at a pinned version and with its CRDs", ()
   new SignerCa(stack, "B", { cluster, name: "b" });
 
   expect(releasesOf(stack)).toMatchObject([{ repository: "oci://quay.io/jetstack/charts", version: "v1.21.1" }]);
-  expect(valuesOf(stack, "cert-manager")).toEqual([{ crds: { enabled: true } }]);
+  expect(valuesOf(stack, "cert-manager")).toMatchObject([{ crds: { enabled: true } }]);
 });
 
 test("it has the same address whether it is declared or implied", () => {
@@ -79,11 +81,45 @@ test("a webhook's mirrors reach the cert-manager that its signer has already mad
   expect(releasesOf(stack)[0].depends_on).toContainEqual(expect.stringContaining("local.Quay_Ready"));
 });
 
+describe("an implied one waits for", () => {
+  const waitsFor = (stack: Parameters<typeof resourcesOf>[0]) =>
+    releasesOf(stack)[0].depends_on.filter((address: string) => !address.includes("Cluster_Ready"));
+
+  test("what the webhook or signer that implies it waits for", () => {
+    for (const type of [GmsaWebhook, SignerCa]) {
+      const { stack, cluster } = testStack();
+      new type(stack, "User", { cluster, name: "a", dependsOn: [nullResource(stack, "Eks")] });
+      expect(new Set(waitsFor(stack))).toEqual(new Set(["null_resource.Eks"]));
+    }
+  });
+
+  test("what a later one waits for, unless that could be a cycle", () => {
+    const { stack, cluster } = testStack();
+    const eks = nullResource(stack, "Eks");
+    const signer = new SignerCa(stack, "Signer", { cluster, name: "a" });
+    new GmsaWebhook(stack, "Gmsa", {
+      cluster,
+      signer,
+      dependsOn: [eks, nullResource(stack, "Later", { dependsOn: [signer] })],
+    });
+    expect(waitsFor(stack)).toEqual(["null_resource.Eks"]);
+  });
+
+  test("nothing more once it is declared", () => {
+    const { stack, cluster } = testStack();
+    const eks = nullResource(stack, "Eks");
+    new CertManager(stack, "CertManager", { cluster });
+    new GmsaWebhook(stack, "Gmsa", { cluster, dependsOn: [eks] });
+    expect(waitsFor(stack)).toEqual([]);
+  });
+});
+
 const schemaFile = upstreamPath("cert-manager/values.schema.json");
 testIf(schemaFile)("every value that we set passes upstream's schema", () => {
   const { stack, cluster } = testStack();
   const quay = new EcrPullThroughCache(stack, "Quay", { upstreamRegistry: "quay.io", prefix: "quay" });
-  new CertManager(stack, "CertManager", { cluster, fargate: true, imageMirrors: [quay] }).enableRequestSigning();
+  const props = { cluster, ...WORKLOAD, fargate: true, imageMirrors: [quay], clusterResourceNamespace: "roots" };
+  new CertManager(stack, "CertManager", { ...props, keepCrdsOnDestroy: false }).enableRequestSigning();
   const validate = new Ajv({ strict: false }).compile(JSON.parse(readFileSync(schemaFile!, "utf8")));
   const [values] = valuesOf(stack, "cert-manager");
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { TerraformStack, Token } from "cdktf";
 import { CertificateOptions, CertManager, EksConnection, SignerCa, SignerCaProps } from "../../lib";
-import { resourcesOf, testStack, objectsOf } from "../assertions";
+import { resourcesOf, synthesize, testStack, objectsOf } from "../assertions";
 import { upstreamPath } from "../sandbox/support/paths";
 import { violationsOf } from "../upstream-crd";
 import { testIf } from "../test-if";
@@ -63,6 +63,9 @@ test.each<[Partial<SignerCaProps>, string]>([
     { validityDays: 30, maxCertificateDays: 30 },
     "maxCertificateDays 30 is out of range. Use a whole number from 1 to 29.",
   ],
+  [{ allowedNamespaces: ["web", "*"] }, 'allowedNamespaces[1] "*" is not a valid Kubernetes name.'],
+  [{ allowedNamespaces: "web" as never }, 'allowedNamespaces "web" is not a list.'],
+  [{ allowSubordinateCas: false }, "allowSubordinateCas: false has no effect by itself."],
   [{ validityDays: 30, existingSecretName: "root" }, "validityDays 30 cannot change the CA in existingSecretName."],
 ])("refuses the signer %j", (props, message) => {
   expect(() => signerWith(props)).toThrow(`prod/Signer: ${message}`);
@@ -94,6 +97,25 @@ test("refuses a cert-manager from another stack", () => {
   const other = new TerraformStack(testStack().app, "other");
   const certManager = CertManager.of(new EksConnection(other, "Cluster", { clusterName: "main" }));
   expect(() => signerWith({ certManager })).toThrow("belongs to another stack. Use CertManager.existing in this one.");
+});
+
+test("refuses a cert-manager of a cluster with another name", () => {
+  const { stack, cluster } = testStack();
+  const certManager = CertManager.of(new EksConnection(stack, "Other", { clusterName: "other" }));
+  expect(() => new SignerCa(stack, "Signer", { cluster, name: "a", certManager })).toThrow(
+    'prod/Signer: certManager "prod/Other" is in the cluster of prod/Other, which is not the cluster of prod/Cluster.',
+  );
+});
+
+test("an existing signer installs nothing, limits certificates to 90 days, and reads nothing without verify", () => {
+  const { stack, cluster } = testStack();
+  const signer = SignerCa.existing(stack, "Signer", { cluster, name: "example.com/platform", verify: false });
+  expect([signer.issuerName, resourcesOf(stack, "helm_release"), synthesize(stack).data.kubernetes_resources]).toEqual([
+    "example-com-platform",
+    [],
+    undefined,
+  ]);
+  expect(() => signer.addCertificate("Api", { ...API, validityDays: 91 })).toThrow("Use at most 90");
 });
 
 const crds = upstreamPath("cert-manager");

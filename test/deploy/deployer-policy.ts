@@ -51,7 +51,7 @@ function resourcesOf({ action, parameters: given }: AwsCall): string[] {
     );
   if (given.RoleName) return [arn(`role${given.Path ?? "/"}${given.RoleName}`)];
   if (given.Url) return [arn(`oidc-provider/${given.Url.replace("https://", "")}`)];
-  if (service !== "eks") return ["*"];
+  if (service !== "eks" || name === "DescribeAddonVersions") return ["*"];
 
   const cluster = given.clusterName ?? given.name;
   if (/^Create|^List(AccessEntries|Addons|PodIdentity)|Cluster$/.test(name)) return [arn(`cluster/${cluster}`)];

@@ -1,10 +1,11 @@
 import * as path from "node:path";
 import { TerraformStack } from "cdktf";
-import { TeleportOperator, TeleportRole, TeleportRoleVersion, TeleportUser } from "../../lib";
+import { TeleportOperator, TeleportRole, TeleportRoleVersion, TeleportUser, WorkloadOptions } from "../../lib";
+import { PLACEMENT, WORKLOAD } from "../kubernetes/workload";
 import { eventually, Json, useSandbox } from "../sandbox";
 import { FINALIZER, reconcileTeleport, TELEPORT_TYPES } from "../sandbox/stand-ins/teleport-operator";
 import { expectSettled } from "./auth/support";
-import { connect } from "./kubernetes/support";
+import { connect, CRD_TYPE } from "./kubernetes/support";
 
 const sandbox = useSandbox();
 beforeAll(() => void sandbox.cluster.runController(reconcileTeleport));
@@ -55,13 +56,14 @@ test("the example deploys in one remote run without a load balancer's address, a
   await expectNothingLeft();
 });
 
-const loneOperator = (stack: TerraformStack, version?: string) =>
+const loneOperator = (stack: TerraformStack, version?: string, options: WorkloadOptions = {}) =>
   new TeleportOperator(stack, "Operator", {
     cluster: connect(sandbox, stack),
     namespace: "access",
     teleportAddress: "auth.example.org:3025",
     token: "operator",
     chart: { version },
+    ...options,
   });
 
 test("the operator alone survives dropping a held role, a chart upgrade that changes a CRD, and destroy", async () => {
@@ -138,4 +140,18 @@ test("repairs a role that was widened by hand, beside one whose labels the provi
   expect((await specOf(TELEPORT_TYPES.roleV7, "access/even")).allow.node_labels.env).toEqual(["test"]);
   await expectSettled(workspace);
   await workspace.destroy();
+});
+
+test("takes the shared pod options, and keepCrdsOnDestroy on a running install keeps the same CRDs", async () => {
+  const crdUids = async () => (await sandbox.cluster.kube.list(CRD_TYPE)).map(({ metadata }) => metadata.uid);
+  const workspace = sandbox.workspace();
+  await workspace.deploy((stack) => loneOperator(stack));
+  const before = await crdUids();
+  expect(before).toHaveLength(5);
+
+  await workspace.deploy((stack) => loneOperator(stack, undefined, { ...WORKLOAD, keepCrdsOnDestroy: true }));
+  expect(await valuesIn("access")).toMatchObject({ ...PLACEMENT, resources: WORKLOAD.resources });
+  await expectSettled(workspace);
+  await workspace.destroy();
+  expect(await crdUids()).toEqual(before);
 });

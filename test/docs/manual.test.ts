@@ -28,11 +28,13 @@ test("every TypeScript block and every example compiles", () => {
 
 test("every link between pages leads to a file, and to a heading if it names one", () => {
   const anchorsOf = (page: string) =>
-    [...read(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
-      title
-        .toLowerCase()
-        .replace(/[^\w -]/g, "")
-        .replaceAll(" ", "-"),
+    [...read(page).matchAll(/^#+ (.*)/gm)].map(
+      ([, title]) =>
+        / id="([^"]+)"/.exec(title)?.[1] ??
+        title
+          .toLowerCase()
+          .replace(/[^\w -]/g, "")
+          .replaceAll(" ", "-"),
     );
   const broken = PAGES.flatMap((page) =>
     [...read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)]

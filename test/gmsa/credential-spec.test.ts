@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Token } from "cdktf";
 import { GmsaCredentialSpec, GmsaCredentialSpecProps, GmsaWebhook } from "../../lib";
-import { resourcesOf, testStack, objectsOf } from "../assertions";
+import { resourcesOf, testStack, objectsOf, warningsOf } from "../assertions";
 import { upstreamPath } from "../sandbox/support/paths";
 import { violationsOf } from "../upstream-crd";
 import { testIf } from "../test-if";
@@ -26,6 +26,16 @@ function specWith(props: Partial<GmsaCredentialSpecProps> = {}) {
 
 test("typed fields give the spec that New-CredentialSpec would", () => {
   expect(specWith().object()).toEqual(specWith({ file: FILE, accountName: undefined, domain: undefined }).object());
+});
+
+test("a manifest gives the same spec, with a warning if it has another name", () => {
+  const manifest = { file: join(__dirname, "gmsa-cred-spec-webapp01.yml"), accountName: undefined, domain: undefined };
+  const { stack, object } = specWith(manifest);
+  expect(object()).toEqual(specWith().object());
+  expect(warningsOf(stack)).toEqual([
+    expect.stringContaining('file names the spec "webapp01", but it is created as "app"'),
+  ]);
+  expect(warningsOf(specWith({ ...manifest, name: "webapp01" }).stack)).toEqual([]);
 });
 
 test("a child domain names its forest", () => {

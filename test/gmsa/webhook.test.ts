@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
-import { Token } from "cdktf";
+import { TerraformStack, Token } from "cdktf";
 import { parse } from "yaml";
-import { FailurePolicy, GmsaWebhook, GmsaWebhookProps } from "../../lib";
+import { EksConnection, FailurePolicy, GmsaWebhook, GmsaWebhookProps, SignerCa, SignerCaProps } from "../../lib";
 import { leftoverRemovers } from "../../lib/gmsa/webhook/leftovers";
-import { objectsOf, resourcesOf, synthesize, testStack } from "../assertions";
+import { objectsOf, resourcesOf, synthesize, testStack, warningsOf } from "../assertions";
 import { upstreamPath } from "../sandbox/support/paths";
 import { testIf } from "../test-if";
 
@@ -52,6 +52,7 @@ test.each<[Partial<GmsaWebhookProps>, string]>([
   [{ clientQps: -1 }, "clientQps -1 is out of range."],
   [{ image: "https://example.com/webhook" }, 'image "https://example.com/webhook" is not an image.'],
   [{ failurePolicy: "fail" as FailurePolicy }, 'failurePolicy "fail" is unknown. Use one of Fail, Ignore.'],
+  [{ logLevel: "warning" as never }, 'logLevel "warning" is unknown. Use one of error, warn, info, debug.'],
   [{ excludedNamespaces: ["a", "B"] }, 'excludedNamespaces[1] "B" is not a valid Kubernetes name.'],
   [{ excludedNamespaces: Token.asList({}) }, "excludedNamespaces is a token as a whole."],
   [{ nodeSelector: { "kubernetes.io/os": "windows" } }, 'nodeSelector asks for the OS "windows"'],
@@ -61,6 +62,41 @@ test.each<[Partial<GmsaWebhookProps>, string]>([
   ],
 ])("refuses %j", (props, message) => {
   expect(() => webhookWith(props)).toThrow(`prod/Gmsa: ${message}`);
+});
+
+test.each<[Partial<SignerCaProps>, number?]>([
+  [{ maxCertificateDays: 30 }, 50],
+  [{ validityDays: 90 }, 75],
+  [{ existingSecretName: "root" }, 608],
+  [{ maxCertificateDays: 473 }, 788],
+  [{ maxCertificateDays: 474 }, undefined],
+  [{}, undefined],
+])("with the signer %j, warns that gMSA pods are refused from day %s", (props, day) => {
+  const { stack, cluster } = testStack();
+  new GmsaWebhook(stack, "Gmsa", { cluster, signer: new SignerCa(stack, "Signer", { cluster, name: "a", ...props }) });
+  const warning = `refused from day ${day}. Raise maxCertificateDays on prod/Signer to 474 or more`;
+  expect(warningsOf(stack)).toEqual(day ? [expect.stringContaining(warning)] : []);
+});
+
+test("refuses a signer of another cluster or stack", () => {
+  const withSignerIn = (where: (stack: TerraformStack) => TerraformStack) => () => {
+    const { stack, cluster } = testStack();
+    const scope = where(stack);
+    const signer = new SignerCa(scope, "Signer", {
+      cluster: new EksConnection(scope, "Other", { clusterName: "other" }),
+      name: "a",
+    });
+    new GmsaWebhook(stack, "Gmsa", { cluster, signer });
+  };
+  expect(withSignerIn((stack) => stack)).toThrow('prod/Gmsa: signer "prod/Signer" is in the cluster of prod/Other');
+  expect(withSignerIn((stack) => new TerraformStack(stack.node.scope!, "pki"))).toThrow(
+    "Use SignerCa.existing in this one.",
+  );
+});
+
+test("an existing webhook is the cluster's one", () => {
+  const { stack, cluster } = webhookWith();
+  expect(() => GmsaWebhook.existing(stack, "Second", { cluster })).toThrow("is already declared by prod/Gmsa.");
 });
 
 const upstreamCrd = upstreamPath("windows-gmsa/gmsacredentialspecs.crd.yaml");

@@ -183,7 +183,11 @@ test("reads the library's own objects at plan, unless the connection says not to
     new GmsaWebhook(stack, "Gmsa", { cluster: new EksConnection(stack, "Eks", { clusterName: "a", detectDrift }) });
     return Object.keys(synthesize(stack).data.kubernetes_resources ?? {}).map((name) => name.split("_")[1]);
   };
-  expect([reads(), reads(false)]).toEqual([["Admission", "Certificate", "Crd", "Deployment", "Signer"], []]);
+  // One CRD is always read, to refuse a move of cert-manager.
+  expect(reads(false)).toEqual(["ImplicitCertManager"]);
+  expect(new Set(reads())).toEqual(
+    new Set(["ImplicitCertManager", "Admission", "Certificate", "Crd", "Deployment", "Signer"]),
+  );
 });
 
 test("names the user's constructs when two of their parts collide", () => {

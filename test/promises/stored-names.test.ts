@@ -35,6 +35,24 @@ test.each(APPS)("the %s example keeps its resource addresses and release names",
   }
 });
 
+function laterConstructs(): TerraformStack {
+  const { stack, cluster } = testStack();
+  new kit.ManagedAddon(stack, "Agent", { cluster, name: "eks-pod-identity-agent" });
+  new kit.ManagedAddon(stack, "Ebs", { cluster, name: "aws-ebs-csi-driver", role: { serviceAccount: "ebs" } });
+  new kit.WindowsSupport(stack, "Windows", {
+    cluster,
+    selfManagedVpcCni: true,
+    selfManagedCoreDns: true,
+    clusterRoleName: "eks",
+  });
+  kit.GmsaWebhook.existing(stack, "Gmsa", { cluster });
+  kit.SignerCa.existing(stack, "Signer", { cluster, name: "signer" });
+  const controller = kit.AwsIamRoleController.existing(stack, "Controller", { cluster, roleArn: role("controller") });
+  new kit.AwsIamRole(stack, "Role", { controller, name: "role", namespace: "default" });
+  new kit.TeleportCluster(stack, "Teleport", { cluster, teleportClusterName: "example.org", keepCrdsOnDestroy: true });
+  return stack;
+}
+
 describe("a stack with every construct and every option that makes a resource", () => {
   const stack = new TerraformStack(Testing.app(), "test");
   broadStack(kit, stack);
@@ -46,12 +64,18 @@ describe("a stack with every construct and every option that makes a resource", 
     new kit.Manifests(stack, `${cluster.node.id}Objects`, { cluster, name: "objects", manifests: [] });
   }
 
+  const later = laterConstructs();
+
   test("keeps its resource addresses and release names", () => {
     expect(storedNames(synthesize(stack))).toMatchSnapshot();
   });
 
+  test("keeps those of the constructs that came after the first release", () => {
+    expect(storedNames(synthesize(later))).toMatchSnapshot();
+  });
+
   test("leaves out no construct", () => {
-    const constructs = stack.node.findAll();
+    const constructs = [stack, later].flatMap(({ node }) => node.findAll());
     const missing = Object.entries<any>(kit).filter(
       ([, type]) => type.prototype instanceof Construct && !constructs.some((construct) => construct instanceof type),
     );

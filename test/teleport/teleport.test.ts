@@ -140,7 +140,13 @@ describe("the operator alone", () => {
     const context = setUp();
     install({ teleportAddress: "teleport.example.org:443", joinMethod: "iam" }, context);
     expect(valuesOf(context.stack, "teleport-operator")).toEqual([
-      { teleportAddress: "teleport.example.org:443", token: "operator", joinMethod: "iam", installCRDs: "never" },
+      {
+        teleportAddress: "teleport.example.org:443",
+        token: "operator",
+        joinMethod: "iam",
+        installCRDs: "never",
+        nodeSelector: { "kubernetes.io/os": "linux" },
+      },
     ]);
     expect(resourcesOf(context.stack, "helm_release").filter(({ name }) => name === "teleport-crds")).toHaveLength(1);
   });

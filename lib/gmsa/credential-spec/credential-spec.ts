@@ -3,6 +3,7 @@ import type { Release } from "@cdktf/provider-helm/lib/release";
 import type { RoleBindingV1 } from "@cdktf/provider-kubernetes/lib/role-binding-v1";
 import { ITerraformDependable, Token } from "cdktf";
 import { Construct } from "constructs";
+import { requireOneStack } from "../../connection/one-cluster";
 import { AwsOptions } from "../../iam/environment";
 import { grantToRole } from "../../iam/inline-policy";
 import { Statement } from "../../iam/policy-document";
@@ -11,7 +12,7 @@ import { DNS_LABEL, DNS_SUBDOMAIN } from "../../kubernetes/names";
 import { bindInNamespace, clusterRole, serviceAccountSubject } from "../../kubernetes/rbac";
 import { releaseNameFor } from "../../kubernetes/release-names";
 import { grantId } from "../../terraform/child-id";
-import { fail, withConstructPath } from "../../terraform/errors";
+import { fail, warn, withConstructPath } from "../../terraform/errors";
 import { hcl } from "../../terraform/expression";
 import { projectPath } from "../../terraform/files";
 import { DependencyOptions, Readiness } from "../../terraform/ordering";
@@ -43,7 +44,9 @@ export interface GmsaCredentialSpecProps extends AwsOptions {
   readonly name: string;
 
   /**
-   * The JSON file that `New-CredentialSpec` saved, absolute or relative to cdktf.json. It is read at synth.
+   * The JSON that `New-CredentialSpec` saved, or a `GMSACredentialSpec` manifest in YAML or JSON.
+   *
+   * The path is absolute or relative to cdktf.json, and the file is read at synth.
    *
    * @default - the spec is built from `accountName` and `domain`
    */
@@ -118,6 +121,7 @@ export class GmsaCredentialSpec extends Construct implements ITerraformDependabl
     super(scope, id);
     const { webhook, name, credentialArn } = props;
     if (!webhook?.cluster) fail(this, "webhook is missing. Pass a GmsaWebhook.");
+    requireOneStack(this, { prop: "webhook", construct: webhook }, "GmsaWebhook");
     const checks = propChecks(props);
     for (const [prop, value, rule] of checks) checkLiteral(this, prop, value, rule);
     this.name = name;
@@ -135,7 +139,7 @@ export class GmsaCredentialSpec extends Construct implements ITerraformDependabl
       adoptExisting: props.adoptExisting,
     }).release;
     for (const [prop, value, rule] of checks) checkLiteralOrToken(this, prop, value, rule, this.release);
-    this.readiness.include(this.release);
+    this.node.defaultChild = this.readiness.include(this.release);
     this.fqn = this.readiness.fqn;
   }
 
@@ -198,7 +202,14 @@ export class GmsaCredentialSpec extends Construct implements ITerraformDependabl
       );
     }
     const path = projectPath(this, "file", file);
-    return withConstructPath(this, () => readCredspec(path));
+    const { credspec, name } = withConstructPath(this, () => readCredspec(path));
+    if (name && name !== this.name && !Token.isUnresolved(this.name)) {
+      warn(
+        this,
+        `file names the spec "${name}", but it is created as "${this.name}". Set name to the one that pods ask for.`,
+      );
+    }
+    return credspec;
   }
 }
 

@@ -1,7 +1,8 @@
 import { Token } from "cdktf";
+import { placementOf } from "../../kubernetes/workload";
 import { hcl } from "../../terraform/expression";
 import { SERVER_NAME } from "../names";
-import { GmsaWebhookProps } from "./props";
+import { GmsaLogLevel, GmsaWebhookProps } from "./props";
 
 export const POD_LABELS = { "app.kubernetes.io/name": SERVER_NAME };
 export const PORT_NAME = "https";
@@ -38,11 +39,10 @@ export function deploymentObject(props: GmsaWebhookProps, image: string, secretN
   };
 }
 
-function scheduling({ priorityClassName, nodeSelector, tolerations }: GmsaWebhookProps): Record<string, unknown> {
+function scheduling(props: GmsaWebhookProps): Record<string, unknown> {
   return {
-    priorityClassName,
-    nodeSelector: { ...nodeSelector, "kubernetes.io/os": "linux" },
-    tolerations: tolerations?.map((taint) => ({ ...taint, operator: taint.value === undefined ? "Exists" : "Equal" })),
+    priorityClassName: props.priorityClassName,
+    ...placementOf(props),
     // A preference, so that a cluster with one Linux node can still roll the pods.
     topologySpreadConstraints: ["kubernetes.io/hostname", "topology.kubernetes.io/zone"].map((topologyKey) => ({
       topologyKey,
@@ -62,8 +62,7 @@ function container(props: GmsaWebhookProps, image: string): Record<string, unkno
     RANDOM_HOSTNAME: randomHostnames,
     QPS: clientQps,
     BURST: clientBurst,
-    // At "debug" it logs every pod in full.
-    LOG_LEVEL: "info",
+    LOG_LEVEL: props.logLevel ?? GmsaLogLevel.WARN,
   };
   const httpGet = { scheme: "HTTPS", path: "/health", port: PORT_NAME };
   return {
@@ -74,7 +73,7 @@ function container(props: GmsaWebhookProps, image: string): Record<string, unkno
     ports: [{ name: PORT_NAME, containerPort: port }],
     readinessProbe: { httpGet, periodSeconds: 5 },
     livenessProbe: { httpGet, periodSeconds: 10, timeoutSeconds: 5, failureThreshold: 6 },
-    resources: { requests: { cpu: "10m", memory: "64Mi" }, limits: { memory: "256Mi" } },
+    resources: props.resources ?? { requests: { cpu: "10m", memory: "64Mi" }, limits: { memory: "256Mi" } },
     securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ["ALL"] } },
     volumeMounts: [{ name: "tls", mountPath: TLS_FOLDER, readOnly: true }],
   };

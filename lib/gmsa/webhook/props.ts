@@ -1,9 +1,8 @@
 import { IConstruct } from "constructs";
 import { ISignerCa } from "../../certificates/certificate";
 import { ClusterOptions } from "../../connection/connection-base";
-import { IImageMirror } from "../../kubernetes/image-mirror";
-import { DNS_LABEL, DNS_SUBDOMAIN } from "../../kubernetes/names";
-import { fail } from "../../terraform/errors";
+import { DNS_LABEL } from "../../kubernetes/names";
+import { checkWorkload, Toleration, WorkloadOptions } from "../../kubernetes/workload";
 import { checkInteger, checkLiteral, checkMember, requireLiteralCollections, Rule } from "../../terraform/validation";
 
 /** What happens to a pod that asks for gMSA while the webhook cannot be reached. */
@@ -14,27 +13,21 @@ export enum FailurePolicy {
   IGNORE = "Ignore",
 }
 
-/** A taint that the webhook's pods tolerate. */
-export interface GmsaToleration {
-  /** The taint's key. */
-  readonly key: string;
-
-  /**
-   * The taint's value.
-   *
-   * @default - any value
-   */
-  readonly value?: string;
-
-  /**
-   * `NoSchedule`, `PreferNoSchedule` or `NoExecute`.
-   *
-   * @default - any effect
-   */
-  readonly effect?: string;
+/** How much the webhook logs. */
+export enum GmsaLogLevel {
+  ERROR = "error",
+  WARN = "warn",
+  /** Also logs each refused pod in full, with its environment variables. */
+  INFO = "info",
+  /** Also logs each admitted pod in full. */
+  DEBUG = "debug",
 }
 
-export interface GmsaWebhookProps extends ClusterOptions {
+/** Another name for `Toleration`. */
+// eslint-disable-next-line @typescript-eslint/no-empty-object-type -- jsii has no type aliases
+export interface GmsaToleration extends Toleration {}
+
+export interface GmsaWebhookProps extends ClusterOptions, WorkloadOptions {
   /**
    * The CA that signs the webhook's certificate.
    *
@@ -55,13 +48,6 @@ export interface GmsaWebhookProps extends ClusterOptions {
    * @default "registry.k8s.io/gmsa-webhook/k8s-gmsa-webhook:v0.13.0"
    */
   readonly image?: string;
-
-  /**
-   * Mirrors for the webhook's image, and for cert-manager's unless that has a mirror of its own.
-   *
-   * @default - no mirror
-   */
-  readonly imageMirrors?: IImageMirror[];
 
   /**
    * The port that the pods listen on, which the control plane must be able to reach. Fargate needs another.
@@ -113,25 +99,11 @@ export interface GmsaWebhookProps extends ClusterOptions {
   readonly clientBurst?: number;
 
   /**
-   * Labels that a node must have to run the webhook.
+   * How much the webhook logs.
    *
-   * @default - any Linux node
+   * @default GmsaLogLevel.WARN
    */
-  readonly nodeSelector?: Record<string, string>;
-
-  /**
-   * Taints that the pods tolerate.
-   *
-   * @default - none
-   */
-  readonly tolerations?: GmsaToleration[];
-
-  /**
-   * The pods' priority class.
-   *
-   * @default - the cluster's default priority
-   */
-  readonly priorityClassName?: string;
+  readonly logLevel?: GmsaLogLevel;
 
   /**
    * Any text. Changing it replaces the pods one by one, which makes them load a renewed certificate.
@@ -146,13 +118,6 @@ export interface GmsaWebhookProps extends ClusterOptions {
    * @default false - such an install fails the apply, and is left as it was
    */
   readonly adoptExisting?: boolean;
-
-  /**
-   * How long to wait for the pods to be ready.
-   *
-   * @default 300
-   */
-  readonly timeoutSeconds?: number;
 }
 
 const IMAGE: Rule = {
@@ -160,28 +125,15 @@ const IMAGE: Rule = {
   problem: 'is not an image. Use the form "registry/path:tag", without a scheme.',
 };
 
-const TAINT_EFFECT: Rule = {
-  pattern: /^(NoSchedule|PreferNoSchedule|NoExecute)$/,
-  problem: "is not a taint's effect. Use NoSchedule, PreferNoSchedule or NoExecute.",
-};
-
 export function checkWebhookProps(scope: IConstruct, props: GmsaWebhookProps): void {
-  const { image, priorityClassName, nodeSelector = {}, excludedNamespaces = [], tolerations = [] } = props;
+  const { image, excludedNamespaces = [] } = props;
+  checkWorkload(scope, props);
   // The pods do not run as root, so they cannot bind a lower port.
   checkInteger(scope, "port", props.port, 1024, 65535);
-  for (const prop of ["replicas", "clientQps", "clientBurst", "timeoutSeconds"] as const) {
-    checkInteger(scope, prop, props[prop], 1);
-  }
+  for (const prop of ["replicas", "clientQps", "clientBurst"] as const) checkInteger(scope, prop, props[prop], 1);
   checkMember(scope, "failurePolicy", props.failurePolicy ?? FailurePolicy.FAIL, FailurePolicy);
+  checkMember(scope, "logLevel", props.logLevel ?? GmsaLogLevel.WARN, GmsaLogLevel);
   if (image !== undefined) checkLiteral(scope, "image", image, IMAGE);
-  if (priorityClassName !== undefined) checkLiteral(scope, "priorityClassName", priorityClassName, DNS_SUBDOMAIN);
-
-  requireLiteralCollections(scope, { nodeSelector, excludedNamespaces, tolerations });
-  const os = nodeSelector["kubernetes.io/os"] ?? "linux";
-  if (os !== "linux")
-    fail(scope, `nodeSelector asks for the OS "${os}", but the webhook runs only on Linux. Remove that label.`);
+  requireLiteralCollections(scope, { excludedNamespaces });
   excludedNamespaces.forEach((name, index) => checkLiteral(scope, `excludedNamespaces[${index}]`, name, DNS_LABEL));
-  for (const [index, { effect }] of tolerations.entries()) {
-    if (effect !== undefined) checkLiteral(scope, `tolerations[${index}].effect`, effect, TAINT_EFFECT);
-  }
 }

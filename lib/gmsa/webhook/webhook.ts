@@ -9,6 +9,8 @@ import { CertManager } from "../../certificates/cert-manager";
 import { ISignerCa, SignedCertificate } from "../../certificates/certificate";
 import { SignerCa } from "../../certificates/signer-ca";
 import { checkConnection, IEksConnection } from "../../connection/connection-base";
+import { requireOneCluster, requireOneStack } from "../../connection/one-cluster";
+import { existingGate, ExistingOptions } from "../../kubernetes/existing";
 import { mirrorImage } from "../../kubernetes/image-mirror";
 import { Manifests, ownManifests } from "../../kubernetes/manifests/manifests";
 import { DNS_LABEL } from "../../kubernetes/names";
@@ -19,6 +21,7 @@ import { checkLiteral } from "../../terraform/validation";
 import { CRD } from "../crd";
 import { API_GROUP, PLURAL, RELEASE_NAMESPACE, SERVER_NAME, UPSTREAM_NAME } from "../names";
 import { admissionObjects } from "./admission";
+import { servingCertificate } from "./certificate";
 import { deploymentObject, POD_LABELS, PORT_NAME } from "./deployment";
 import { leftoverRemovers } from "./leftovers";
 import { checkWebhookProps, FailurePolicy, GmsaWebhookProps } from "./props";
@@ -33,6 +36,11 @@ export interface IGmsaWebhook extends IConstruct, ITerraformDependable {
 
 /** The admission webhook that fills in Windows pods' gMSA credential specs, and checks who may use them. */
 export class GmsaWebhook extends Construct implements IGmsaWebhook {
+  /** Refers to a webhook that another workspace declares, so that this one can declare credential specs. */
+  public static existing(scope: Construct, id: string, props: ExistingOptions): IGmsaWebhook {
+    return new ExistingGmsaWebhook(scope, id, props);
+  }
+
   public readonly cluster: IEksConnection;
 
   /** The namespace that it runs in. */
@@ -41,7 +49,7 @@ export class GmsaWebhook extends Construct implements IGmsaWebhook {
   /** The CA that signs its certificate. */
   public readonly signer: ISignerCa;
 
-  /** The `GMSACredentialSpec` CRD. It survives destroy, since deleting it would delete every spec. */
+  /** The `GMSACredentialSpec` CRD. By default it survives destroy, since deleting it would delete every spec. */
   public readonly crd: Manifests;
 
   /** The certificate that it serves. */
@@ -74,7 +82,7 @@ export class GmsaWebhook extends Construct implements IGmsaWebhook {
     const cluster = (this.cluster = checkConnection(this, props.cluster));
     const namespace = (this.namespace = checkLiteral(this, "namespace", props.namespace ?? UPSTREAM_NAME, DNS_LABEL));
     checkWebhookProps(this, props);
-    registerUnique(this, cluster, "the cluster's gMSA webhook", "Keep one, and pass it to every GmsaCredentialSpec.");
+    register(this, cluster);
 
     const release = { cluster, namespace: RELEASE_NAMESPACE, adoptExisting };
     this.crd = ownManifests(this, "Crd", {
@@ -82,13 +90,20 @@ export class GmsaWebhook extends Construct implements IGmsaWebhook {
       dependsOn: props.dependsOn,
       name: "gmsa-crd",
       manifests: [CRD],
-      keepOnDestroy: true,
+      keepOnDestroy: props.keepCrdsOnDestroy ?? true,
     });
     this.signer =
       props.signer ??
       new SignerCa(this, partId(this, "Signer"), { cluster, dependsOn: props.dependsOn, name: UPSTREAM_NAME });
-    if (this.signer.certManager instanceof CertManager) this.signer.certManager.addImageMirrors(imageMirrors);
-    this.certificate = this.createCertificate();
+    const neighbour = { prop: "signer", construct: this.signer };
+    requireOneStack(this, neighbour, "SignerCa");
+    requireOneCluster(this, cluster, neighbour, this.crd.release);
+    if (this.signer.certManager instanceof CertManager) {
+      this.signer.certManager.addImageMirrors(imageMirrors);
+      this.signer.certManager._waitFor(props.dependsOn);
+    }
+    // The CRD is what collides with another install, so nothing of ours is written before it.
+    this.certificate = servingCertificate(this, this.signer, namespace, this.crd);
 
     const common = { provider: cluster.kubernetesProvider, dependsOn: [cluster, this.certificate] };
     const metadata = { name: SERVER_NAME, namespace, labels: POD_LABELS };
@@ -111,6 +126,7 @@ export class GmsaWebhook extends Construct implements IGmsaWebhook {
     });
 
     this.deployment = this.createDeployment(props);
+    this.node.defaultChild = this.deployment.release;
     this.disruptionBudget = new PodDisruptionBudgetV1(this, "DisruptionBudget", {
       ...common,
       metadata,
@@ -136,22 +152,6 @@ export class GmsaWebhook extends Construct implements IGmsaWebhook {
     return this.admission.fqn;
   }
 
-  private createCertificate(): SignedCertificate {
-    const certificate = new SignedCertificate(this, partId(this, "Certificate"), {
-      signer: this.signer,
-      // The CRD is what collides with another install, so nothing of ours is written before it.
-      dependsOn: [this.crd],
-      name: SERVER_NAME,
-      namespace: this.namespace,
-      dnsNames: [`${SERVER_NAME}.${this.namespace}.svc`],
-      // The webhook does not reliably reload a renewed certificate, so renewals are made rare.
-      validityDays: this.signer.maxCertificateDays,
-    });
-    // Helm makes a namespace only if it is absent. The Kubernetes provider fails on one that exists.
-    certificate.release.createNamespace = true;
-    return certificate;
-  }
-
   /** Not the Kubernetes provider's resource: once its first rollout has timed out, no later plan can read it. */
   private createDeployment(props: GmsaWebhookProps): Manifests {
     const { cluster, imageMirrors = [], timeoutSeconds = 300 } = props;
@@ -167,4 +167,26 @@ export class GmsaWebhook extends Construct implements IGmsaWebhook {
       atomic: true,
     });
   }
+}
+
+class ExistingGmsaWebhook extends Construct implements IGmsaWebhook {
+  public readonly cluster: IEksConnection;
+  public readonly fqn: string;
+
+  constructor(scope: Construct, id: string, props: ExistingOptions) {
+    super(scope, id);
+    this.cluster = props.cluster;
+    // Not the CRD, which outlives the webhook. Without this object, any pod could use any spec.
+    const validation = {
+      apiVersion: "admissionregistration.k8s.io/v1",
+      kind: "ValidatingWebhookConfiguration",
+      name: UPSTREAM_NAME,
+    };
+    this.fqn = existingGate(this, props, validation).fqn;
+    register(this, this.cluster);
+  }
+}
+
+function register(webhook: IConstruct, cluster: IEksConnection): void {
+  registerUnique(webhook, cluster, "the cluster's gMSA webhook", "Keep one, and pass it to every GmsaCredentialSpec.");
 }

@@ -153,7 +153,7 @@ export class Manifests extends Construct implements ITerraformDependable {
       list,
       hooks: _hooks,
     });
-    this.release = this.main.release;
+    this.node.defaultChild = this.release = this.main.release;
 
     for (const object of fromFiles) this.add(comesFirst(object) ? this.base! : this.main, object);
     if (!list) for (const manifest of manifests) this.addManifest(manifest);

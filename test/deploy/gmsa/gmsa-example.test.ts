@@ -1,6 +1,7 @@
 import { ACCOUNT_ID, eventually, Json, REGION, useSandbox, Workspace } from "../../sandbox";
 import { deployerPolicyOf, expectPolicyCovers } from "../deployer-policy";
 import { asking, createPod, createServiceAccount, credspecOf } from "./pods";
+import { dataOf, forwardersIn } from "./system-config";
 
 const sandbox = useSandbox();
 const REGISTRY = `${ACCOUNT_ID}.dkr.ecr.${REGION}.amazonaws.com`;
@@ -11,10 +12,14 @@ let appPod: Json;
 beforeAll(async () => {
   await sandbox.aws.createRole("linux-nodes");
   await sandbox.aws.createRole("windows-nodes");
+  await sandbox.aws.createRole("cluster");
   workspace = sandbox.workspace({
     env: {
       TF_VAR_linux_node_role_name: "linux-nodes",
       TF_VAR_windows_node_role_name: "windows-nodes",
+      TF_VAR_windows_node_role_arn: `arn:aws:iam::${ACCOUNT_ID}:role/windows-nodes`,
+      TF_VAR_cluster_role_name: "cluster",
+      TF_VAR_domain_controller_ips: '["10.0.0.10", "10.0.1.10"]',
       TF_VAR_app_image: `${REGISTRY}/web-app:1`,
     },
   });
@@ -30,6 +35,17 @@ function loginArn(): string {
 
 test("the second plan is empty", async () => {
   expect((await workspace.plan()).changes).toEqual([]);
+});
+
+test("Windows nodes can join, their pods get addresses, and the domain resolves", async () => {
+  const node = await sandbox.cluster.as(`arn:aws:iam::${ACCOUNT_ID}:role/windows-nodes`).whoAmI();
+  expect(node?.groups).toEqual(expect.arrayContaining(["system:nodes", "eks:kube-proxy-windows"]));
+  const { AttachedPolicies } = await sandbox.aws.iam("ListAttachedRolePolicies", { RoleName: "cluster" });
+  expect(AttachedPolicies).toMatchObject([{ PolicyName: "AmazonEKSVPCResourceController" }]);
+  expect((await dataOf(sandbox, "amazon-vpc-cni"))["enable-windows-ipam"]).toBe("true");
+  expect(forwardersIn((await dataOf(sandbox, "coredns")).Corefile)).toEqual({
+    "corp.example.com": ["10.0.0.10", "10.0.1.10"],
+  });
 });
 
 test("the app's pod is admitted with the spec filled in, and a random hostname", () => {

@@ -66,7 +66,12 @@ step("runs two Linux pods, spread over nodes and under a disruption budget", asy
     nodeSelector: { "kubernetes.io/os": "linux" },
     topologySpreadConstraints: [{ topologyKey: "kubernetes.io/hostname" }, {}],
     containers: [
-      { readinessProbe: { httpGet: { path: "/health" } }, livenessProbe: {}, resources: { requests: { cpu: "10m" } } },
+      {
+        env: expect.arrayContaining([{ name: "LOG_LEVEL", value: "warn" }]),
+        readinessProbe: { httpGet: { path: "/health" } },
+        livenessProbe: {},
+        resources: { requests: { cpu: "10m" } },
+      },
     ],
   });
   const budget = await kube.get("policy/v1/PodDisruptionBudget", "gmsa-webhook/gmsa-admission");
@@ -126,6 +131,24 @@ step("the plan names the library's objects that were edited or deleted, and the 
     DomainJoinConfig: { MachineAccountName: "WebApp01" },
   });
   expect((await workspace.plan()).changes).toEqual([]);
+});
+
+step("the same holds when the Deployment, a spec and the ClusterIssuer are deleted", async () => {
+  const { kube } = sandbox.cluster;
+  const deleted = [
+    ["apps/v1/Deployment", "gmsa-webhook/gmsa-admission"],
+    ["windows.k8s.io/v1/GMSACredentialSpec", "web-app"],
+    ["cert-manager.io/v1/ClusterIssuer", "my-signer"],
+  ];
+  for (const [type, key] of deleted) await kube.delete(type, key);
+
+  const plan = await workspace.plan();
+  expect((await plan.text()).match(/\w+(?=\S* \S+" += .*"is missing)/g)).toEqual(
+    expect.arrayContaining(["Deployment", "GMSACredentialSpec", "ClusterIssuer"]),
+  );
+  await workspace.apply(plan);
+  for (const [type, key] of deleted) await kube.get(type, key);
+  await credspecGivenTo(kube, "default/web-app", "web-app");
 });
 
 step("with the webhook down, only gMSA pods are refused", async () => {

@@ -1,6 +1,14 @@
-import { EksConnection, FailurePolicy, GmsaCredentialSpec, GmsaWebhook, GmsaWebhookProps } from "../../../lib";
+import {
+  EksConnection,
+  FailurePolicy,
+  GmsaCredentialSpec,
+  GmsaLogLevel,
+  GmsaWebhook,
+  GmsaWebhookProps,
+} from "../../../lib";
 import { credspecFor } from "../../../lib/gmsa/credential-spec/credspec";
 import { DOMAIN } from "../../gmsa/fixtures";
+import { expectWorkload, WORKLOAD } from "../../kubernetes/workload";
 import { eventually, StackDefinition, useSandbox, Workspace } from "../../sandbox";
 import { knownAtPlan, unknownUntilApply } from "../tokens";
 import { stepsInOrder } from "../../steps";
@@ -59,13 +67,12 @@ step(
     await workspace.deploy(
       gmsa({
         rolloutId,
-        priorityClassName: "system-cluster-critical",
+        ...WORKLOAD,
+        logLevel: GmsaLogLevel.INFO,
         port: 9443,
         replicas: 3,
         clientQps: 7,
         clientBurst: 11,
-        nodeSelector: { pool: "system" },
-        tolerations: [{ key: "CriticalAddonsOnly" }, { key: "pool", value: "system", effect: "NoSchedule" }],
         excludedNamespaces: ["kube-public"],
         failurePolicy: FailurePolicy.IGNORE,
       }),
@@ -78,14 +85,10 @@ step(
     });
     expect(pods.map(({ metadata }) => metadata.uid)).not.toContain(oldPods[0].metadata.uid);
     expect(pods[0].metadata.annotations["cdktf-eks-kit/rollout-id"]).toBe(rolloutId);
-    expect(pods[0].spec.priorityClassName).toBe("system-cluster-critical");
-    expect(pods[0].spec.nodeSelector).toEqual({ pool: "system", "kubernetes.io/os": "linux" });
-    expect(pods[0].spec.tolerations.slice(0, 2)).toEqual([
-      { key: "CriticalAddonsOnly", operator: "Exists" },
-      { key: "pool", operator: "Equal", value: "system", effect: "NoSchedule" },
-    ]);
+    expectWorkload(pods[0]);
     expect(pods[0].spec.containers[0].env).toEqual(
       expect.arrayContaining([
+        { name: "LOG_LEVEL", value: "info" },
         { name: "QPS", value: "7" },
         { name: "BURST", value: "11" },
         { name: "HTTPS_PORT", value: "9443" },

@@ -1,38 +1,107 @@
 import { randomUUID } from "node:crypto";
 import { Json } from "../support/http";
+import { CATALOG, versionsFor } from "./addon-catalog";
 import { StandIn } from "./calls";
-import { EksState, finishedUpdate, found, inUse, timestamps } from "./eks-state";
+import { EksCluster, EksState, finishedUpdate, found, inUse, invalidParameter, timestamps } from "./eks-state";
+import { podIdentity } from "./pod-identity";
 
-/** EKS add-ons, as records: they install nothing in the cluster. */
+/** EKS add-ons. Like EKS, they write their ConfigMaps by server-side apply, as the manager "eks". */
 export function addons(eks: EksState): StandIn {
   const addonOf = ({ clusterName, addonName }: Json): Json =>
     found(eks.cluster(clusterName).addons.get(addonName), `No addon: ${addonName} found in cluster: ${clusterName}`);
 
+  /** Replaces the associations that the add-on owns. */
+  const associate = (addon: Json, wanted: Json[]): void => {
+    const { clusterName } = addon;
+    for (const arn of addon.podIdentityAssociations) eks.cluster(clusterName).podIdentities.delete(arn.split("/")[2]);
+    const create = podIdentity(eks)["eks:CreatePodIdentityAssociation"];
+    addon.podIdentityAssociations = wanted.map(
+      (given) =>
+        create({ ...given, clusterName, namespace: "kube-system", ownerArn: addon.addonArn }, undefined!).association
+          .associationArn,
+    );
+  };
+
   return {
-    "eks:CreateAddon": (request) => {
+    "eks:DescribeAddonVersions": ({ addonName, kubernetesVersion }) => ({
+      addons: addonName in CATALOG ? [{ addonName, addonVersions: versionsFor(kubernetesVersion) }] : [],
+    }),
+    "eks:CreateAddon": async ({ resolveConflicts, podIdentityAssociations = [], ...request }) => {
       const cluster = eks.cluster(request.clusterName);
       if (cluster.addons.has(request.addonName)) throw inUse("Addon already exists.");
       const addon = {
-        addonVersion: "v1.0.0-eksbuild.1",
+        addonVersion: versionsFor(cluster.amendments.version)[1].addonVersion,
         tags: {},
         ...request,
         ...timestamps(),
         addonArn: cluster.arn("addon", `${request.addonName}/${randomUUID()}`),
-        status: "ACTIVE",
+        podIdentityAssociations: [],
       };
+      validate(cluster, addon, podIdentityAssociations);
+      associate(addon, podIdentityAssociations);
+      const conflict = await install(cluster, addon, resolveConflicts);
+      addon.status = conflict ? "CREATE_FAILED" : "ACTIVE";
+      addon.health = { issues: conflict ? [{ code: "ConfigurationConflict", message: conflict }] : [] };
       cluster.addons.set(request.addonName, addon);
       return { addon };
     },
     "eks:DescribeAddon": (request) => ({ addon: addonOf(request) }),
     "eks:ListAddons": ({ clusterName }) => ({ addons: [...eks.cluster(clusterName).addons.keys()] }),
-    "eks:UpdateAddon": (request) => {
-      Object.assign(addonOf(request), request);
-      return finishedUpdate();
+    "eks:UpdateAddon": async ({ resolveConflicts, podIdentityAssociations, ...request }) => {
+      const [cluster, addon] = [eks.cluster(request.clusterName), addonOf(request)];
+      validate(cluster, { ...addon, ...request }, podIdentityAssociations ?? []);
+      const errorMessage = await install(cluster, { ...addon, ...request }, resolveConflicts);
+      const { update } = finishedUpdate();
+      if (errorMessage) {
+        const errors = [{ errorCode: "ConfigurationConflict", errorMessage }];
+        eks.failedUpdates.set(update.id, { update: { ...update, status: "Failed", errors } });
+        return { update };
+      }
+      Object.assign(addon, request);
+      if (podIdentityAssociations) associate(addon, podIdentityAssociations);
+      return { update };
     },
-    "eks:DeleteAddon": (request) => {
-      const addon = addonOf(request);
-      eks.cluster(request.clusterName).addons.delete(request.addonName);
+    "eks:DeleteAddon": async (request) => {
+      const [cluster, addon] = [eks.cluster(request.clusterName), addonOf(request)];
+      cluster.addons.delete(request.addonName);
+      if (request.preserve !== "true") {
+        associate(addon, []);
+        const name = CATALOG[addon.addonName].configMap?.({}).name;
+        if (name) await cluster.controlPlane.kube.delete("v1/ConfigMap", `kube-system/${name}`);
+      }
       return { addon: { ...addon, status: "DELETING" } };
     },
   };
+}
+
+function validate(
+  cluster: EksCluster,
+  { addonName, addonVersion, configurationValues }: Json,
+  associations: Json[],
+): void {
+  const entry = CATALOG[addonName];
+  if (!entry) throw invalidParameter("Addon specified is not supported");
+  if (!versionsFor(cluster.amendments.version).some((offered) => offered.addonVersion === addonVersion)) {
+    throw invalidParameter("Addon version specified is not supported");
+  }
+  for (const [key, value] of Object.entries(JSON.parse(configurationValues || "{}"))) {
+    if (typeof value !== entry.schema[key])
+      throw invalidParameter(`ConfigurationValue provided in request is not supported: $.${key}`);
+  }
+  for (const { serviceAccount } of associations.filter((given) => given.serviceAccount !== entry.serviceAccount)) {
+    throw invalidParameter(
+      `Service account ${serviceAccount} in pod identity configuration is not supported for addon ${addonName}`,
+    );
+  }
+}
+
+/** Resolves to the conflict, if there is one. */
+async function install(cluster: EksCluster, addon: Json, resolveConflicts?: string): Promise<string | undefined> {
+  const { name, data } = CATALOG[addon.addonName].configMap?.(JSON.parse(addon.configurationValues || "{}")) ?? {};
+  if (name === undefined) return undefined;
+  const object = { apiVersion: "v1", kind: "ConfigMap", metadata: { namespace: "kube-system", name }, data };
+  return cluster.controlPlane.kube.apply(object, "eks", resolveConflicts === "OVERWRITE").then(
+    () => undefined,
+    (error) => (error.status === 409 ? error.message : Promise.reject(error)),
+  );
 }

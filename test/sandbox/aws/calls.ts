@@ -61,6 +61,7 @@ export const EKS_ROUTES: Record<string, string> = {
   DescribePodIdentityAssociation: `GET ${POD_IDENTITIES}/:associationId`,
   UpdatePodIdentityAssociation: `POST ${POD_IDENTITIES}/:associationId`,
   DeletePodIdentityAssociation: `DELETE ${POD_IDENTITIES}/:associationId`,
+  DescribeAddonVersions: "GET /addons/supported-versions",
   CreateAddon: `POST ${CLUSTER}/addons`,
   ListAddons: `GET ${CLUSTER}/addons`,
   DescribeAddon: `GET ${CLUSTER}/addons/:addonName`,

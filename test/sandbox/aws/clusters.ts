@@ -55,6 +55,6 @@ export function clusters(eks: EksState, controlPlaneFor: ClusterSource): StandIn
       controlPlane.authenticationMode = to;
       return finishedUpdate();
     },
-    "eks:DescribeUpdate": ({ updateId }) => finishedUpdate(updateId),
+    "eks:DescribeUpdate": ({ updateId }) => eks.failedUpdates.get(updateId) ?? finishedUpdate(updateId),
   };
 }

@@ -30,6 +30,8 @@ export class EksCluster {
 /** The state that the EKS stand-ins share. */
 export class EksState {
   public readonly clusters = new Map<string, EksCluster>();
+  /** The updates that failed, by id. */
+  public readonly failedUpdates = new Map<string, Json>();
 
   public cluster(name: string): EksCluster {
     return found(this.clusters.get(name), `No cluster found for name: ${name}.`);

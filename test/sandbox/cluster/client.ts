@@ -95,6 +95,12 @@ export class KubernetesClient {
     return this.request("PATCH", subresource ? `${path}/${subresource}` : path, patch);
   }
 
+  /** Server-side apply. Without `force`, it rejects with 409 if another manager has set one of the fields otherwise. */
+  public async apply(object: Json, manager: string, force = false): Promise<Json> {
+    const path = await this.objectPath(typeOf(object), keyOf(object));
+    return this.request("PATCH", `${path}?fieldManager=${manager}&force=${force}`, object, "apply-patch+yaml");
+  }
+
   /** Deletes the object if it exists. */
   public async delete(type: string, key: string): Promise<void> {
     await unlessMissing(this.objectPath(type, key).then((path) => this.request("DELETE", path)));
@@ -158,10 +164,10 @@ export class KubernetesClient {
   }
 
   /** Any request, by its path. */
-  public request(method: string, path: string, body?: Json): Promise<Json> {
+  public request(method: string, path: string, body?: Json, patchType = "merge-patch+json"): Promise<Json> {
     const headers = {
       authorization: `Bearer ${this.token}`,
-      "content-type": method === "PATCH" ? "application/merge-patch+json" : "application/json",
+      "content-type": method === "PATCH" ? `application/${patchType}` : "application/json",
     };
     return new Promise((resolve, reject) => {
       https

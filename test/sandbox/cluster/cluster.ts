@@ -1,4 +1,7 @@
+import { X509Certificate } from "node:crypto";
+import { once } from "node:events";
 import * as path from "node:path";
+import * as tls from "node:tls";
 import { HelmProvider } from "@cdktf/provider-helm/lib/provider";
 import { KubernetesProvider } from "@cdktf/provider-kubernetes/lib/provider";
 import { Construct } from "constructs";
@@ -87,6 +90,16 @@ export class Cluster {
   /** A client that signs in as an IAM role or user. Make a new one after access has changed. */
   public as(principalArn: string): KubernetesClient {
     return new KubernetesClient(this.host, this.certificateAuthority, this.signIn.tokenFor(principalArn));
+  }
+
+  /** The certificate that the pods behind the Service `"namespace/name"` serve on port 443. */
+  public async certificateServedBy(service: string): Promise<X509Certificate> {
+    const socket = await this.network.dial(`${(await this.kube.get("v1/Service", service)).spec.clusterIP}:443`);
+    const client = tls.connect({ socket, rejectUnauthorized: false });
+    await once(client, "secureConnect");
+    const certificate = client.getPeerX509Certificate()!;
+    client.destroy();
+    return certificate;
   }
 
   /** Calls `reconcile` several times a second, until the loop or the sandbox is stopped. */

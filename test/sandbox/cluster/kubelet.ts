@@ -5,6 +5,7 @@ import { keyOf, KubernetesClient, secretData } from "./client";
 /** What a container finds when it starts. */
 export interface ContainerContext {
   readonly pod: Json;
+  readonly args: string[];
   /** The variables that have literal values. */
   readonly env: Record<string, string>;
   /** The mounted Secrets' files, by path. */
@@ -17,12 +18,14 @@ export interface ContainerContext {
 export interface Listener {
   readonly port: number;
   accept(socket: Duplex): void;
+  /** Is given the mounted files again and again, as they stand. */
+  remount?(files: Record<string, string>): void;
 }
 
 /** Stand-ins for containers, by a pattern for their image. Other containers run nothing. */
 export type Images = Map<RegExp, (context: ContainerContext) => Listener>;
 
-/** Stands in for the nodes: starts each pod once the Secrets that it mounts exist. */
+/** Stands in for the nodes: starts each pod once the Secrets that it mounts exist, and keeps those up to date. */
 export class Kubelet {
   private readonly listeners = new Map<string, Listener[]>();
 
@@ -38,7 +41,14 @@ export class Kubelet {
 
   public async reconcile(): Promise<void> {
     for (const pod of await this.kube.list("v1/Pod")) {
-      if (pod.status.phase === "Pending") await this.start(pod);
+      await (pod.status.phase === "Pending" ? this.start(pod) : this.remount(pod));
+    }
+  }
+
+  private async remount(pod: Json): Promise<void> {
+    for (const listener of this.listeners.get(pod.metadata.uid) ?? []) {
+      const volumes = await this.secretVolumes(pod);
+      if (volumes) listener.remount?.(mountedFiles(pod.spec.containers[0], volumes));
     }
   }
 
@@ -53,7 +63,7 @@ export class Kubelet {
       if (program === undefined) continue;
       const kube = await this.kube.asServiceAccount(`${namespace}/${pod.spec.serviceAccountName}`);
       const env = Object.fromEntries(container.env?.map((v: Json) => [v.name, v.value]) ?? []);
-      listeners.push(program({ pod, env, files: mountedFiles(container, volumes), kube }));
+      listeners.push(program({ pod, args: container.args ?? [], env, files: mountedFiles(container, volumes), kube }));
     }
     this.listeners.set(uid, listeners);
 

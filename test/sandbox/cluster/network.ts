@@ -15,12 +15,20 @@ export class ServiceNetwork {
   private readonly connections = new Map<Duplex, string>();
 
   constructor(
-    socketPath: string,
+    private readonly socketPath: string,
     private readonly kube: KubernetesClient,
     private readonly kubelet: Kubelet,
   ) {
     this.server.on("connect", (request, socket) => void this.connect(request.url!, socket));
     this.server.listen(socketPath);
+  }
+
+  /** Connects to a Service's `"ip:port"`, as the API server does. */
+  public async dial(address: string): Promise<Duplex> {
+    const request = http.request({ socketPath: this.socketPath, method: "CONNECT", path: address }).end();
+    const [response, socket] = await once(request, "connect");
+    if (response.statusCode !== 200) throw new Error(response.statusMessage);
+    return socket;
   }
 
   public async stop(): Promise<void> {

@@ -9,7 +9,7 @@ import { Json, jsonReply, listenerFor } from "../support/http";
  * Stands in for the gMSA webhook's container. It is set up by the same environment variables, and
  * asks the API server the same questions, as the pod's own service account.
  */
-export function gmsaWebhook({ env, files, kube }: ContainerContext): Listener {
+export function gmsaWebhook({ args, env, files, kube }: ContainerContext): Listener {
   const webhook = new Webhook(kube, env.RANDOM_HOSTNAME === "true");
   const answer = listenerFor(async ({ url, body }) => {
     const { apiVersion, kind, request } = JSON.parse(body);
@@ -19,8 +19,19 @@ export function gmsaWebhook({ env, files, kube }: ContainerContext): Listener {
     );
     return jsonReply({ apiVersion, kind, response: { uid: request.uid, ...verdict } });
   });
-  const server = https.createServer({ cert: files[env.TLS_CRT], key: files[env.TLS_KEY] }, answer);
-  return { port: Number(env.HTTPS_PORT ?? 443), accept: (socket) => server.emit("connection", socket) };
+  const keyPairIn = (mounted: typeof files) => ({ cert: mounted[env.TLS_CRT], key: mounted[env.TLS_KEY] });
+  const server = https.createServer(keyPairIn(files), answer);
+  // The real one watches the files themselves, and the kubelet's first update replaces them.
+  let isWatching = args.includes("--cert-reload");
+  return {
+    port: Number(env.HTTPS_PORT ?? 443),
+    accept: (socket) => server.emit("connection", socket),
+    remount: (mounted) => {
+      if (!isWatching || isDeepStrictEqual(mounted, files)) return;
+      isWatching = false;
+      server.setSecureContext(keyPairIn(mounted));
+    },
+  };
 }
 
 class Webhook {

@@ -36,8 +36,7 @@ export function newKey(): string {
 
 /** Signs a certificate for `key`, which is a private or a public key in PEM. */
 export async function issue(claims: Claims, key: string, authority: Authority): Promise<string> {
-  const subject = new x509.Name(claims.commonName ? [{ CN: [claims.commonName] }] : []);
-  const signingKey = createPrivateKey(authority.key).export({ type: "pkcs8", format: "der" });
+  const subject = subjectOf(claims);
   const notBefore = new Date();
   const certificate = await x509.X509CertificateGenerator.create({
     subject,
@@ -45,23 +44,47 @@ export async function issue(claims: Claims, key: string, authority: Authority): 
     notBefore,
     notAfter: new Date(notBefore.getTime() + parseInt(claims.duration ?? "2160h") * 3_600_000),
     publicKey: new x509.PublicKey(createPublicKey(key).export({ type: "spki", format: "pem" }) as string),
-    signingKey: (await webcrypto.subtle.importKey("pkcs8", signingKey, ALGORITHM, false, ["sign"])) as never,
+    signingKey: (await signingKeyOf(authority.key)) as never,
     signingAlgorithm: ALGORITHM,
     extensions: extensionsFor(claims),
   });
   return `${certificate.toString("pem")}\n`;
 }
 
-/** A certificate signing request in PEM, for a key that is then thrown away. */
-export async function newRequest(commonName: string): Promise<string> {
-  const keys = (await webcrypto.subtle.generateKey(ALGORITHM, false, ["sign", "verify"])) as never;
-  const options = { name: `CN=${commonName}`, keys, signingAlgorithm: ALGORITHM };
+/** A certificate signing request in PEM, for the names in `claims`. */
+export async function newRequest(claims: Claims, key = newKey()): Promise<string> {
+  const spki = createPublicKey(key).export({ type: "spki", format: "der" });
+  const keys = {
+    privateKey: await signingKeyOf(key),
+    publicKey: await webcrypto.subtle.importKey("spki", spki, ALGORITHM, true, ["verify"]),
+  } as never;
+  const extensions = extensionsFor(claims).filter((found) => found instanceof x509.SubjectAlternativeNameExtension);
+  const options = { name: subjectOf(claims), keys, extensions, signingAlgorithm: ALGORITHM };
   return (await x509.Pkcs10CertificateRequestGenerator.create(options)).toString("pem");
 }
 
-export function readRequest(pem: string): { commonName?: string; key: string } {
+export function readRequest(pem: string): Claims & { key: string } {
   const request = new x509.Pkcs10CertificateRequest(pem);
-  return { commonName: request.subjectName.getField("CN")[0], key: request.publicKey.toString("pem") };
+  const names = request.extensions.flatMap((found) =>
+    found instanceof x509.SubjectAlternativeNameExtension ? found.names.toJSON() : [],
+  );
+  const ofType = (wanted: string) => names.filter(({ type }) => type === wanted).map(({ value }) => value);
+  return {
+    commonName: request.subjectName.getField("CN")[0],
+    dnsNames: ofType("dns"),
+    ipAddresses: ofType("ip"),
+    uris: ofType("url"),
+    key: request.publicKey.toString("pem"),
+  };
+}
+
+function subjectOf({ commonName }: Claims): x509.Name {
+  return new x509.Name(commonName ? [{ CN: [commonName] }] : []);
+}
+
+function signingKeyOf(key: string): Promise<webcrypto.CryptoKey> {
+  const pkcs8 = createPrivateKey(key).export({ type: "pkcs8", format: "der" });
+  return webcrypto.subtle.importKey("pkcs8", pkcs8, ALGORITHM, false, ["sign"]);
 }
 
 function extensionsFor({

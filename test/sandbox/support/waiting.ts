@@ -31,6 +31,13 @@ export class Loop {
     await this.pass;
   }
 
+  /** Resolves once a pass that started after this call is over. */
+  public async nextPass(): Promise<void> {
+    const current = this.pass;
+    while (this.pass === current) await sleep(50);
+    await this.pass;
+  }
+
   public resume(): void {
     this.paused = false;
   }

@@ -25,12 +25,18 @@ export function writeOverrides(stackFolder: string, overrides: Overrides): void 
     terraform.required_providers = { aws: { ...aws, version: overrides.awsProviderVersion } };
   }
 
-  const releases = Object.entries<Json>(configuration.resource?.helm_release ?? {})
-    .filter(([, release]) => /^(https|oci):\/\//.test(release.repository ?? ""))
-    .filter(([, release]) => !Object.values(OCI_HOSTS).includes(release.repository.split("/")[2]))
-    .map(([name]) => [name, { repository: overrides.helmRepositoryUrl }]);
-  const resource = releases.length > 0 ? { helm_release: Object.fromEntries(releases) } : undefined;
+  const redirect = (blocks: Json, type: string): Json => {
+    const remote = Object.entries<Json>(blocks?.[type] ?? {})
+      .filter(([, chart]) => /^(https|oci):\/\//.test(chart.repository ?? ""))
+      .filter(([, chart]) => !Object.values(OCI_HOSTS).includes(chart.repository.split("/")[2]))
+      .map(([name]) => [name, { repository: overrides.helmRepositoryUrl }]);
+    return remote.length > 0 ? { [type]: Object.fromEntries(remote) } : undefined;
+  };
+  const [resource, data] = [
+    redirect(configuration.resource, "helm_release"),
+    redirect(configuration.data, "helm_template"),
+  ];
 
   const file = path.join(stackFolder, "sandbox_override.tf.json");
-  fs.writeFileSync(file, JSON.stringify({ terraform, resource }, undefined, 2));
+  fs.writeFileSync(file, JSON.stringify({ terraform, resource, data }, undefined, 2));
 }

@@ -20,6 +20,11 @@ variable "aws_auth_roles" {
   default = []
 }
 
+variable "cluster_addons" {
+  type    = any
+  default = {}
+}
+
 resource "aws_iam_role" "nodes" {
   name_prefix = "nodes-"
   assume_role_policy = jsonencode({
@@ -36,6 +41,13 @@ resource "aws_eks_cluster" "this" {
   vpc_config {
     subnet_ids = ["subnet-1", "subnet-2"]
   }
+}
+
+resource "aws_eks_addon" "this" {
+  for_each             = var.cluster_addons
+  cluster_name         = aws_eks_cluster.this.name
+  addon_name           = each.key
+  configuration_values = each.value.configuration_values
 }
 
 locals {

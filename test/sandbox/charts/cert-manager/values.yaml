@@ -1,3 +1,5 @@
+global:
+  priorityClassName: ""
 crds:
   enabled: false
   keep: true

@@ -1,5 +1,5 @@
 {{- if .Values.crds.enabled }}
-{{- range $kind := list "Certificate" "Issuer" "ClusterIssuer" }}
+{{- range $kind := list "Certificate" "CertificateRequest" "Issuer" "ClusterIssuer" }}
 {{- $plural := print (lower $kind) "s" }}
 {{- $schema := dict "type" "object" "x-kubernetes-preserve-unknown-fields" true }}
 {{- $version := dict "name" "v1" "served" true "storage" true "subresources" (dict "status" dict) "schema" (dict "openAPIV3Schema" $schema) }}

@@ -20,8 +20,13 @@ spec:
     metadata:
       labels: {{ $labels }}
     spec:
+      serviceAccountName: {{ $.Release.Name }}
+      priorityClassName: {{ $.Values.global.priorityClassName | quote }}
+      nodeSelector: {{ toJson $values.nodeSelector }}
+      tolerations: {{ toJson $values.tolerations }}
       containers:
         - name: {{ $component }}
+          resources: {{ toJson $values.resources }}
           image: {{ $values.image.repository }}:{{ $version }}
           args: {{ get $args $component | toJson }}
 {{- end }}
@@ -35,6 +40,8 @@ spec:
   template:
     spec:
       restartPolicy: OnFailure
+      nodeSelector: {{ toJson .Values.startupapicheck.nodeSelector }}
+      tolerations: {{ toJson .Values.startupapicheck.tolerations }}
       containers:
         - name: check
           image: {{ .Values.startupapicheck.image.repository }}:{{ $version }}

@@ -1,12 +1,12 @@
 import { X509Certificate } from "node:crypto";
 import { Release } from "@cdktf/provider-helm/lib/release";
 import { TerraformStack } from "cdktf";
-import { CertificateUsage, CertManager, CertManagerProps, EksConnection, IEksConnection, SignerCa } from "../../lib";
-import { eventually, StackDefinition, useSandbox, Workspace } from "../sandbox";
-import { issue, newKey, newRequest } from "../sandbox/stand-ins/x509";
-import { stepsInOrder } from "../steps";
-import { certificateIn, createServiceAccount } from "./gmsa/pods";
-import { unknownUntilApply } from "./tokens";
+import { CertificateUsage, CertManager, CertManagerProps, EksConnection, IEksConnection, SignerCa } from "../../../lib";
+import { eventually, StackDefinition, useSandbox, Workspace } from "../../sandbox";
+import { issue, newKey, newRequest } from "../../sandbox/stand-ins/x509";
+import { stepsInOrder } from "../../steps";
+import { certificateIn, createServiceAccount } from "../gmsa/pods";
+import { unknownUntilApply } from "../tokens";
 
 const DAY_MS = 86_400_000;
 const daysOf = ({ validFrom, validTo }: X509Certificate) => (Date.parse(validTo) - Date.parse(validFrom)) / DAY_MS;
@@ -97,7 +97,7 @@ describe("in a cluster without cert-manager", () => {
     const requestAndApprove = async (issuer: string) => {
       const spec = {
         signerName: `clusterissuers.cert-manager.io/${issuer}`,
-        request: btoa(await newRequest("client")),
+        request: btoa(await newRequest({ commonName: "client" })),
         usages: ["client auth"],
       };
       await kube.create({

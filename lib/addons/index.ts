@@ -1,0 +1,1 @@
+export { type AddonRoleOptions, ManagedAddon, type ManagedAddonProps } from "./managed-addon";

@@ -1,0 +1,34 @@
+import { EksAddon } from "@cdktf/provider-aws/lib/eks-addon";
+import { Construct } from "constructs";
+import { declarePermission } from "../iam/deployer-permissions";
+import { IEksConnection } from "./connection-base";
+import { requireSameCluster } from "./same-cluster";
+
+/** An EKS add-on with no settings, and the deployer's permissions for it. */
+export function eksAddon(scope: Construct, id: string, cluster: IEksConnection, addonName: string): EksAddon {
+  const { clusterName, awsProvider } = cluster;
+  const addon = new EksAddon(scope, id, { provider: awsProvider, dependsOn: [cluster], clusterName, addonName });
+  requireSameCluster(scope, cluster, addon);
+  const resource = `addon/${clusterName}/${addonName}/*`;
+  declareEksPermissions(scope, cluster, "Addon", resource);
+  declarePermission(scope, { actions: ["eks:DescribeUpdate"], resources: [{ service: "eks", resource }], awsProvider });
+  return addon;
+}
+
+/** EKS authorizes creating a thing against the cluster, and all else against the thing. */
+export function declareEksPermissions(scope: Construct, cluster: IEksConnection, kind: string, resource: string): void {
+  const { clusterName, awsProvider } = cluster;
+  const actions = [
+    `eks:Describe${kind}`,
+    `eks:Update${kind}`,
+    `eks:Delete${kind}`,
+    "eks:TagResource",
+    "eks:UntagResource",
+  ];
+  declarePermission(scope, {
+    actions: [`eks:Create${kind}`],
+    resources: [{ service: "eks", resource: `cluster/${clusterName}` }],
+    awsProvider,
+  });
+  declarePermission(scope, { actions, resources: [{ service: "eks", resource }], awsProvider });
+}

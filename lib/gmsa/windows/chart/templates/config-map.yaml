@@ -1,0 +1,23 @@
+{{- if not .Values.compare }}
+{{- $edit := .Values.edit }}
+{{- $live := lookup "v1" "ConfigMap" .Release.Namespace $edit.name }}
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: {{ $edit.name }}
+  annotations: { helm.sh/resource-policy: keep }
+  {{- with $live }}
+  {{- /* With the zero, Helm's patch always has the version, and the API server refuses a stale write. */}}
+  resourceVersion: "0{{ .metadata.resourceVersion }}"
+  {{- end }}
+data: {{ dict $edit.key (include "wanted" (list $edit $live)) | toJson }}
+{{- with .Values.differences }}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  name: eks-kit-drift.{{ $.Release.Name }}
+data:
+  differences: {{ toJson . | b64enc }}
+{{- end }}
+{{- end }}

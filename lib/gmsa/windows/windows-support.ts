@@ -1,0 +1,259 @@
+import { EksAddon } from "@cdktf/provider-aws/lib/eks-addon";
+import { IamRolePolicyAttachment } from "@cdktf/provider-aws/lib/iam-role-policy-attachment";
+import type { Release } from "@cdktf/provider-helm/lib/release";
+import { DataKubernetesConfigMapV1 } from "@cdktf/provider-kubernetes/lib/data-kubernetes-config-map-v1";
+import type { Resource } from "@cdktf/provider-null/lib/resource";
+import { ITerraformDependable, TerraformModule, TerraformStack } from "cdktf";
+import { Construct, IConstruct } from "constructs";
+import { findAddon } from "../../addons/managed-addon";
+import { checkConnection, ClusterOptions } from "../../connection/connection-base";
+import { declarePermission } from "../../iam/deployer-permissions";
+import { AwsEnvironment } from "../../iam/environment";
+import { roleByName } from "../../iam/inline-policy";
+import { ROLE_NAME } from "../../iam/names";
+import { addSynthCheck, fail, pathOf, warn } from "../../terraform/errors";
+import { hcl, local } from "../../terraform/expression";
+import { addDependencies, nullResource, Readiness } from "../../terraform/ordering";
+import { checkData } from "../../terraform/plain-data";
+import { registerUnique } from "../../terraform/registry";
+import { checkLiteralOrToken, requireLiteralCollections } from "../../terraform/validation";
+import { ConfigMapEdit, ConfigMapEditProps } from "./config-map-edit";
+import { DEFAULT_COREFILE, Forwarders, OUR_LINES } from "./corefile";
+
+export interface WindowsSupportProps extends ClusterOptions {
+  /**
+   * The DNS servers for each Active Directory domain, as in `{ "corp.example.com": ["10.0.0.10", "10.0.1.10"] }`.
+   *
+   * @default - no domain is forwarded
+   */
+  readonly dnsForwarders?: Record<string, string[]>;
+
+  /**
+   * Turns on Windows IPAM, without which Windows pods get no address.
+   *
+   * `false` leaves the setting to something else, or with `selfManagedVpcCni` turns it off.
+   *
+   * @default true
+   */
+  readonly enableIpam?: boolean;
+
+  /**
+   * Says that the VPC CNI is no EKS add-on, so that its ConfigMap is edited directly.
+   *
+   * @default false - it is a `ManagedAddon`, or you pass `vpcCniConfiguration()` to its add-on
+   */
+  readonly selfManagedVpcCni?: boolean;
+
+  /**
+   * Says that CoreDNS is no EKS add-on, so that its ConfigMap is edited directly.
+   *
+   * @default false - it is a `ManagedAddon`, or you pass `coreDnsConfiguration()` to its add-on
+   */
+  readonly selfManagedCoreDns?: boolean;
+
+  /**
+   * The cluster's IAM role, to attach `AmazonEKSVPCResourceController` to. Destroy detaches it.
+   *
+   * @default - the role already has that policy
+   */
+  readonly clusterRoleName?: string;
+}
+
+/** The two add-ons, and the three names by which a user says who owns each. */
+const VPC_CNI = { name: "vpc-cni", prop: "selfManagedVpcCni", method: "vpcCniConfiguration" } as const;
+const COREDNS = { name: "coredns", prop: "selfManagedCoreDns", method: "coreDnsConfiguration" } as const;
+type Component = typeof VPC_CNI | typeof COREDNS;
+
+type Configuration = Record<string, unknown>;
+
+/**
+ * What a cluster needs before it runs Windows pods: IP addresses for them, and DNS for their Active Directory domain.
+ *
+ * Each setting goes through the one tool that owns it. Declare any `ManagedAddon` for `vpc-cni` or `coredns` first.
+ */
+export class WindowsSupport extends Construct implements ITerraformDependable {
+  public readonly fqn: string;
+
+  /** The release that edits the VPC CNI's ConfigMap, with `selfManagedVpcCni`. */
+  public readonly ipamRelease?: Release;
+
+  /** The release that edits the Corefile, with `selfManagedCoreDns`. */
+  public readonly dnsRelease?: Release;
+
+  /** The underlying attachment, with `clusterRoleName`. */
+  public readonly policyAttachment?: IamRolePolicyAttachment;
+
+  private readonly forwarders: Forwarders;
+  /** Holds the checks of tokens. It waits for nothing, so the module that makes the cluster can use those tokens. */
+  private readonly checks: Resource;
+  private readonly readiness = new Readiness(this);
+  /** For each add-on, the ways in which its settings are delivered. There must be one. */
+  private readonly routes: Record<Component["name"], Set<string>> = { "vpc-cni": new Set(), coredns: new Set() };
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: WindowsSupportProps,
+  ) {
+    super(scope, id);
+    const { dnsForwarders, enableIpam = true, selfManagedVpcCni, selfManagedCoreDns, clusterRoleName } = props;
+    const cluster = checkConnection(this, props.cluster);
+    registerUnique(this, cluster, "the cluster's Windows support", "Keep one, and give it every domain.");
+    requireLiteralCollections(this, { dnsForwarders });
+    this.fqn = this.readiness.fqn;
+    this.checks = nullResource(this, "Checks");
+    this.forwarders = new Forwarders(this, checkData(this, "dnsForwarders", dnsForwarders ?? {}), this.checks);
+
+    if (enableIpam) this.amendAddon(VPC_CNI, (own) => this.withIpam(own));
+    if (selfManagedVpcCni) this.ipamRelease = this.editIpam(enableIpam);
+    if (dnsForwarders) this.amendAddon(COREDNS, (own) => this.withForwarders(own, () => this.liveCorefile()));
+    if (selfManagedCoreDns) this.dnsRelease = this.editCorefile();
+    if (clusterRoleName !== undefined) this.policyAttachment = this.attachPolicy(clusterRoleName);
+    this.node.defaultChild = this.ipamRelease ?? this.dnsRelease ?? this.policyAttachment;
+
+    addSynthCheck(this, () => this.problemWithRoutes(VPC_CNI, enableIpam));
+    addSynthCheck(this, () => this.problemWithRoutes(COREDNS, this.forwarders.lines !== ""));
+  }
+
+  /**
+   * The JSON for `configuration_values` of a `vpc-cni` add-on that the EKS module, or other code, declares.
+   *
+   * @param configuration your other values for that add-on
+   */
+  public vpcCniConfiguration(configuration: Record<string, unknown> = {}): string {
+    return this.handOver(VPC_CNI, configuration, (own) => (this.props.enableIpam === false ? own : this.withIpam(own)));
+  }
+
+  /**
+   * The JSON for `configuration_values` of a `coredns` add-on that the EKS module, or other code, declares.
+   *
+   * @param configuration your other values for that add-on. The domains are added to its `corefile`, or else to EKS's default one.
+   */
+  public coreDnsConfiguration(configuration: Record<string, unknown> = {}): string {
+    return this.handOver(COREDNS, configuration, (own) => this.withForwarders(own, () => DEFAULT_COREFILE));
+  }
+
+  private withIpam(own: Configuration): Configuration {
+    if (String(own.enableWindowsIpam) === "false") {
+      fail(
+        this,
+        'the vpc-cni configuration has enableWindowsIpam: "false". Remove that key, or set enableIpam: false.',
+      );
+    }
+    return { ...own, enableWindowsIpam: "true" };
+  }
+
+  private withForwarders(own: Configuration, fallback: () => string): Configuration {
+    return { ...own, corefile: this.forwarders.addTo((own.corefile as string | undefined) ?? fallback()) };
+  }
+
+  /** So that lines which were added by hand move into the add-on's configuration. */
+  private liveCorefile(): string {
+    const { cluster } = this.props;
+    const live = new DataKubernetesConfigMapV1(this, "Corefile", {
+      provider: cluster.kubernetesProvider,
+      dependsOn: [cluster],
+      metadata: { namespace: "kube-system", name: "coredns" },
+    });
+    return local(this, "LiveCorefile", hcl`try(${live.fqn}.data["Corefile"], ${DEFAULT_COREFILE})`);
+  }
+
+  private amendAddon({ name }: Component, amend: (own: Configuration) => Configuration): void {
+    const managed = findAddon(this.props.cluster, name);
+    if (!managed) return;
+    this.routes[name].add(pathOf(managed));
+    managed._configuration = amend(managed._configuration);
+    addDependencies(this.readiness.include(managed.addon), [this.checks, ...(this.props.dependsOn ?? [])]);
+  }
+
+  private handOver(
+    { name, method }: Component,
+    given: Configuration,
+    amend: (own: Configuration) => Configuration,
+  ): string {
+    requireLiteralCollections(this, { configuration: given });
+    this.routes[name].add(`${method}()`);
+    return hcl`jsonencode(${amend(checkData(this, "configuration", given))})`;
+  }
+
+  private editIpam(isOn: boolean): Release {
+    return this.edit(VPC_CNI, "Ipam", {
+      releaseName: "windows-ipam",
+      name: "amazon-vpc-cni",
+      key: "enable-windows-ipam",
+      text: String(isOn),
+      adviceIfOwned:
+        'Set enableWindowsIpam: "true" in that release. Here, remove selfManagedVpcCni and set enableIpam: false.',
+    });
+  }
+
+  private editCorefile(): Release {
+    return this.edit(COREDNS, "Dns", {
+      releaseName: "windows-dns",
+      name: "coredns",
+      key: "Corefile",
+      text: this.forwarders.lines,
+      part: OUR_LINES,
+      conflicts: this.forwarders.conflicts,
+      adviceIfOwned: "Forward the domain in that release's values. Here, remove selfManagedCoreDns and dnsForwarders.",
+    });
+  }
+
+  private edit({ name, prop }: Component, id: string, edit: Omit<ConfigMapEditProps, "cluster">): Release {
+    const { cluster, dependsOn = [] } = this.props;
+    this.routes[name].add(prop);
+    const rival = TerraformStack.of(this)
+      .node.findAll()
+      .find((construct) => declaresAddon(construct, name));
+    if (rival)
+      warn(
+        this,
+        `${prop} is set, but ${pathOf(rival)} declares the add-on "${name}". If that is for this cluster, EKS will undo the edit. Remove ${prop}.`,
+      );
+    return this.readiness.include(
+      new ConfigMapEdit(this, id, { ...edit, cluster, dependsOn: [this.checks, ...dependsOn] }).release,
+    );
+  }
+
+  private attachPolicy(roleName: string): IamRolePolicyAttachment {
+    const { awsProvider } = this.props.cluster;
+    const policy = { service: "iam", account: "aws", resource: "policy/AmazonEKSVPCResourceController" };
+    const policyArn = AwsEnvironment.of(this, awsProvider).arn(policy);
+    const attachment = new IamRolePolicyAttachment(this, "Policy", {
+      provider: awsProvider,
+      dependsOn: this.props.dependsOn,
+      role: roleName,
+      policyArn,
+    });
+    checkLiteralOrToken(this, "clusterRoleName", roleName, ROLE_NAME, attachment);
+    const onRole = { awsProvider, resources: roleByName(roleName) };
+    declarePermission(this, { ...onRole, actions: ["iam:ListAttachedRolePolicies"] });
+    declarePermission(this, {
+      ...onRole,
+      actions: ["iam:AttachRolePolicy", "iam:DetachRolePolicy"],
+      condition: { ArnLike: { "iam:PolicyARN": `arn:*:iam::aws:${policy.resource}` } },
+    });
+    return this.readiness.include(attachment);
+  }
+
+  /** EKS cannot be asked whether an add-on exists without failing the plan, so the code must say who owns it. */
+  private problemWithRoutes({ name, prop, method }: Component, isNeeded: boolean): string | undefined {
+    const managed = findAddon(this.props.cluster, name);
+    const routes = new Set(this.routes[name]);
+    if (managed && routes.size > 0) routes.add(pathOf(managed));
+    if (routes.size > 1)
+      return `"${name}" is configured through ${[...routes].join(" and ")}, which would undo each other. Keep one.`;
+    if (routes.size === 1 || !isNeeded) return undefined;
+    if (managed)
+      return `${pathOf(managed)} is declared after this construct, and so lacks its settings. Declare the add-on first.`;
+    return `nothing carries its settings to "${name}". If that is an EKS add-on, declare it as a ManagedAddon, or pass ${method}() to the module that does. If it is self-managed, set ${prop}.`;
+  }
+}
+
+/** Whether a construct is an add-on of this name, or terraform-aws-eks with one among its inputs. */
+function declaresAddon(construct: IConstruct, name: string): boolean {
+  if (construct instanceof EksAddon) return construct.addonNameInput === name;
+  if (!(construct instanceof TerraformModule)) return false;
+  const inputs = construct.toTerraform().module[construct.friendlyUniqueId];
+  return Boolean((inputs.addons ?? inputs.cluster_addons)?.[name]);
+}

@@ -1,0 +1,58 @@
+import { IConstruct } from "constructs";
+import { IEksConnection } from "../connection/connection-base";
+import { fail } from "../terraform/errors";
+import { registerUnique } from "../terraform/registry";
+import { checkMember } from "../terraform/validation";
+import { Irsa } from "./irsa";
+import { PodIdentity } from "./pod-identity";
+
+/** How a service account's pods get the credentials of an IAM role. */
+export enum IdentityMethod {
+  /** EKS Pod Identity. It needs the agent add-on, and does not work on Fargate or Windows. */
+  POD_IDENTITY = "POD_IDENTITY",
+  /** IAM roles for service accounts. It needs the cluster's OIDC provider in IAM. */
+  IRSA = "IRSA",
+}
+
+export interface IdentityOptions {
+  /**
+   * How pods get their credentials.
+   *
+   * @default IdentityMethod.POD_IDENTITY
+   */
+  readonly method?: IdentityMethod;
+
+  /**
+   * Installs the `eks-pod-identity-agent` add-on, once for the connection. For Pod Identity.
+   *
+   * @default false - the cluster has the agent
+   */
+  readonly createAgentAddon?: boolean;
+
+  /**
+   * Registers the cluster's OIDC issuer in IAM, once for the connection. For IRSA.
+   *
+   * @default false - it is registered, as terraform-aws-eks does by default
+   */
+  readonly createOidcProvider?: boolean;
+}
+
+/** Readies the connection for a role of one service account. A second role for that account is refused. */
+export function prepareMethod(
+  scope: IConstruct,
+  cluster: IEksConnection,
+  options: IdentityOptions & { readonly namespace: string; readonly serviceAccount: string },
+): PodIdentity | Irsa {
+  const { method = IdentityMethod.POD_IDENTITY, createAgentAddon, createOidcProvider } = options;
+  const account = `${options.namespace}/${options.serviceAccount}`;
+  registerUnique(scope, cluster, `the role of the service account "${account}"`, "Add the policies to that role.");
+  if (checkMember(scope, "method", method, IdentityMethod) === IdentityMethod.IRSA) {
+    if (createAgentAddon) fail(scope, "createAgentAddon is for Pod Identity, but method is IRSA. Remove one.");
+    if (createOidcProvider) Irsa.of(cluster).createProvider();
+    return Irsa.of(cluster);
+  }
+  if (createOidcProvider)
+    fail(scope, "createOidcProvider is for IRSA, but method is POD_IDENTITY. Remove it, or set method to IRSA.");
+  if (createAgentAddon) PodIdentity.of(cluster).installAgent();
+  return PodIdentity.of(cluster);
+}

@@ -1,0 +1,40 @@
+import { DataKubernetesResources } from "@cdktf/provider-kubernetes/lib/data-kubernetes-resources";
+import type { Resource } from "@cdktf/provider-null/lib/resource";
+import { Construct } from "constructs";
+import { clusterDependencies, ClusterOptions } from "../connection/connection-base";
+import { hcl, nonsensitive } from "../terraform/expression";
+import { nullResource } from "../terraform/ordering";
+import { precondition } from "../terraform/validation";
+import { ObjectAddress } from "./manifests/object";
+
+/** What a reference to another workspace's construct takes. */
+export interface ExistingOptions extends ClusterOptions {
+  /**
+   * Makes each plan check that the cluster has it. Turn this off if the deployer may not read cluster-wide objects.
+   *
+   * @default true
+   */
+  readonly verify?: boolean;
+}
+
+/** What `dependsOn` waits for in a reference. Unless `verify` is off, it fails while the cluster lacks `object`. */
+export function existingGate(scope: Construct, options: ExistingOptions, object: ObjectAddress): Resource {
+  const dependsOn = clusterDependencies(scope, options);
+  const gate = nullResource(scope, "Ready", { dependsOn });
+  if (options.verify === false) return gate;
+
+  const { name, ...type } = object;
+  const found = new DataKubernetesResources(scope, "Read", {
+    provider: options.cluster.kubernetesProvider,
+    dependsOn,
+    ...type,
+    fieldSelector: `metadata.name=${name}`,
+  });
+  precondition(
+    scope,
+    gate,
+    hcl`length(${found.fqn}.objects) > 0`,
+    `the cluster has no ${type.kind} "${nonsensitive(name)}". Deploy the workspace that declares it first, and check this construct's props against that one's.`,
+  );
+  return gate;
+}

@@ -1,0 +1,137 @@
+import { IConstruct } from "constructs";
+import { fail } from "../terraform/errors";
+import { checkInteger, checkLiteral, requireLiteralCollections, Rule } from "../terraform/validation";
+import { IImageMirror } from "./image-mirror";
+import { DNS_SUBDOMAIN } from "./names";
+
+/** A taint that pods tolerate. */
+export interface Toleration {
+  /** The taint's key. */
+  readonly key: string;
+
+  /**
+   * The taint's value.
+   *
+   * @default - any value
+   */
+  readonly value?: string;
+
+  /**
+   * `NoSchedule`, `PreferNoSchedule` or `NoExecute`.
+   *
+   * @default - any effect
+   */
+  readonly effect?: string;
+}
+
+/** What a container may use, as in `{ requests: { cpu: "50m", memory: "128Mi" } }`. */
+export interface ContainerResources {
+  /**
+   * What the scheduler reserves.
+   *
+   * @default - the same as `limits`
+   */
+  readonly requests?: Record<string, string>;
+
+  /**
+   * The most that the container can use.
+   *
+   * @default - no limit
+   */
+  readonly limits?: Record<string, string>;
+}
+
+/** What every construct that runs pods takes: cert-manager, the gMSA webhook, the IAM controller and Teleport. */
+export interface WorkloadOptions {
+  /**
+   * Registries to pull from. An image is taken from the mirror of its own registry, if there is one.
+   *
+   * @default - no mirror
+   */
+  readonly imageMirrors?: IImageMirror[];
+
+  /**
+   * Labels that a node must have to run the pods.
+   *
+   * @default - any Linux node
+   */
+  readonly nodeSelector?: Record<string, string>;
+
+  /**
+   * Taints that the pods tolerate.
+   *
+   * @default - none
+   */
+  readonly tolerations?: Toleration[];
+
+  /**
+   * The pods' priority class.
+   *
+   * @default - the cluster's default priority
+   */
+  readonly priorityClassName?: string;
+
+  /**
+   * The requests and limits of each container. They replace the defaults as a whole.
+   *
+   * @default - small requests for the webhook and the IAM controller, and none for a third party's chart
+   */
+  readonly resources?: ContainerResources;
+
+  /**
+   * How long each step of an install, upgrade or uninstall may take.
+   *
+   * @default 300
+   */
+  readonly timeoutSeconds?: number;
+
+  /**
+   * Leaves the CRDs on destroy. Deleting a CRD deletes every object of its kind, whoever made it.
+   *
+   * @default - true for cert-manager and the gMSA webhook, and false for the IAM controller and Teleport
+   */
+  readonly keepCrdsOnDestroy?: boolean;
+}
+
+const OS_LABEL = "kubernetes.io/os";
+
+const TAINT_EFFECT: Rule = {
+  pattern: /^(NoSchedule|PreferNoSchedule|NoExecute)$/,
+  problem: "is not a taint's effect. Use NoSchedule, PreferNoSchedule or NoExecute.",
+};
+
+const QUANTITY: Rule = {
+  pattern: /^(\d+\.?\d*|\.\d+)([numkMGTPE]|[KMGTPE]i|[eE][-+]?\d+)?$/,
+  problem: 'is not a Kubernetes quantity. Use a string such as "100m" or "128Mi".',
+};
+
+export function checkWorkload(scope: IConstruct, options: WorkloadOptions): WorkloadOptions {
+  const { priorityClassName, nodeSelector = {}, tolerations = [], resources = {} } = options;
+  checkInteger(scope, "timeoutSeconds", options.timeoutSeconds, 1);
+  if (priorityClassName !== undefined) checkLiteral(scope, "priorityClassName", priorityClassName, DNS_SUBDOMAIN);
+
+  requireLiteralCollections(scope, { nodeSelector, tolerations, resources });
+  const os = nodeSelector[OS_LABEL] ?? "linux";
+  if (os !== "linux")
+    fail(scope, `nodeSelector asks for the OS "${os}", but the pods run only on Linux. Remove that label.`);
+  for (const [index, { effect }] of tolerations.entries()) {
+    if (effect !== undefined) checkLiteral(scope, `tolerations[${index}].effect`, effect, TAINT_EFFECT);
+  }
+  for (const [part, quantities] of Object.entries(resources)) {
+    const prop = `resources.${part}`;
+    if (part !== "requests" && part !== "limits") fail(scope, `${prop} is unknown. Use requests or limits.`);
+    requireLiteralCollections(scope, { [prop]: quantities });
+    for (const [name, quantity] of Object.entries<string>(quantities ?? {})) {
+      checkLiteral(scope, `${prop}.${name}`, quantity, QUANTITY);
+    }
+  }
+  return options;
+}
+
+/** The fields that choose a node. A pod's spec and most charts spell them alike. */
+export function placementOf({ nodeSelector, tolerations }: WorkloadOptions): Record<string, unknown> {
+  return {
+    nodeSelector: { ...nodeSelector, [OS_LABEL]: "linux" },
+    tolerations: tolerations?.map((taint) => ({ ...taint, operator: taint.value === undefined ? "Exists" : "Equal" })),
+  };
+}
