@@ -42,7 +42,7 @@ const project = new cdk.JsiiProject({
     "@cdktf/provider-null@^11.0.1",
   ],
   peerDependencyOptions: { pinnedDevDependency: false },
-  bundledDeps: ["yaml@^2", "tinyglobby@^0.2", "whatwg-encoding@^3"],
+  bundledDeps: ["yaml@^2", "tinyglobby@^0.2", "whatwg-encoding@^3", "fastest-levenshtein@^1"],
   devDeps: [
     "cdktf@0.21.0",
     "cdktf-cli@0.21.0",
@@ -85,7 +85,7 @@ project.addDevDeps("jsii-rosetta@5.9.72"); // Later versions need Node 22.
 project.defaultTask?.reset("tsx .projenrc.ts");
 project.deps.removeDependency("ts-node");
 
-project.gitignore.include("/api/.jsii");
+project.gitignore.include("/.api/.jsii");
 project.gitattributes.addAttributes("/docs/api.md", "linguist-generated");
 project.package.addField("files", ["dist", "lib/**/chart/**", ".jsii"]);
 
@@ -98,7 +98,7 @@ const scripts = {
   lint: "eslint .",
   // npm runs it before it packs, and when it installs from a git URL.
   prepare: "jsii --silence-warnings reserved-word JSII6",
-  compat: "jsii-diff api .",
+  compat: "jsii-diff .api .",
   "compat:save": "tsx scripts/save-api.ts",
   docs: "jsii-docgen --output docs/api.md",
   bench: "npm run -s prepare && tsx scripts/bench/run.ts",

@@ -1,5 +1,6 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
+import * as library from "../../lib";
 import { compileBlocks } from "./compile-blocks";
 
 const ROOT = path.join(__dirname, "..", "..");
@@ -49,4 +50,9 @@ test("every link between pages leads to a file, and to a heading if it names one
 
 test("the README lists every page", () => {
   expect(PAGES.slice(1).filter((page) => !read("README.md").includes(`(${page})`))).toEqual([]);
+});
+
+test("the reference describes every class and enum of today's library", () => {
+  const reference = read("docs/api.md");
+  expect(Object.keys(library).filter((name) => !reference.includes(`id="cdktf-eks-kit.${name}"`))).toEqual([]);
 });
