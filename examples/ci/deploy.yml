@@ -1,5 +1,5 @@
-# A GitHub Actions workflow for a stack named "platform". Copy it to .github/workflows/.
-# Terraform Cloud does the work with its own AWS role, so this job holds no AWS credentials.
+# A GitHub Actions workflow for the stack "platform" in main.ts. Copy it to .github/workflows/.
+# Terraform Cloud does the work, so this job holds no AWS credentials. A pull request only plans, with a role that cannot write.
 name: deploy
 
 on:
@@ -18,10 +18,11 @@ concurrency:
 jobs:
   cdktf:
     runs-on: ubuntu-latest
+    # Keep TF_APPLY_TOKEN in the environment "production", and let only main use that environment.
+    environment: ${{ github.event_name == 'push' && 'production' || 'review' }}
     env:
       CLUSTER_NAME: ${{ vars.CLUSTER_NAME }}
       TF_CLOUD_ORGANIZATION: ${{ vars.TF_CLOUD_ORGANIZATION }}
-      TF_TOKEN_app_terraform_io: ${{ secrets.TF_API_TOKEN }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
@@ -35,5 +36,9 @@ jobs:
       - run: npm ci
       - if: github.event_name == 'pull_request'
         run: npx cdktf diff platform
+        env:
+          TF_TOKEN_app_terraform_io: ${{ secrets.TF_PLAN_TOKEN }} # of a team that may only plan
       - if: github.event_name == 'push'
         run: npx cdktf deploy platform --auto-approve
+        env:
+          TF_TOKEN_app_terraform_io: ${{ secrets.TF_APPLY_TOKEN }}

@@ -1,7 +1,7 @@
 // A repository that a build pushes to and the nodes pull from, and a cache of a public registry.
 import { IamRole } from "@cdktf/provider-aws/lib/iam-role";
 import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
-import { App, Aspects, RemoteBackend, TerraformOutput, TerraformStack } from "cdktf";
+import { App, Aspects, CloudBackend, NamedCloudWorkspace, TerraformOutput, TerraformStack } from "cdktf";
 import { EcrPullThroughCache, EcrRepository, RemoteRunCheck } from "cdktf-eks-kit";
 
 const clusterName = process.env.CLUSTER_NAME;
@@ -14,7 +14,7 @@ Aspects.of(stack).add(new RemoteRunCheck());
 
 // Runs on Terraform Cloud when an organization is named, and on this machine otherwise.
 const organization = process.env.TF_CLOUD_ORGANIZATION;
-if (organization) new RemoteBackend(stack, { organization, workspaces: { name: `${clusterName}-ecr` } });
+if (organization) new CloudBackend(stack, { organization, workspaces: new NamedCloudWorkspace(`${clusterName}-ecr`) });
 
 // In your own stack, these are the roles of your build and of your node group.
 const roleFor = (id: string, service: string): IamRole =>

@@ -1,7 +1,15 @@
 // One Terraform Cloud workspace that creates a cluster and fills it in the same run.
 import { EksCluster } from "@cdktf/provider-aws/lib/eks-cluster";
 import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
-import { App, Aspects, RemoteBackend, TerraformOutput, TerraformStack, TerraformVariable } from "cdktf";
+import {
+  App,
+  Aspects,
+  CloudBackend,
+  NamedCloudWorkspace,
+  TerraformOutput,
+  TerraformStack,
+  TerraformVariable,
+} from "cdktf";
 import { AuthMode, DeployerPolicy, EksAuthMap, EksConnection, Manifests, RemoteRunCheck } from "cdktf-eks-kit";
 
 const clusterName = process.env.CLUSTER_NAME;
@@ -9,9 +17,9 @@ if (!clusterName) throw new Error("Set CLUSTER_NAME to the name for your new EKS
 
 const app = new App();
 const stack = new TerraformStack(app, "platform");
-new RemoteBackend(stack, {
+new CloudBackend(stack, {
   organization: process.env.TF_CLOUD_ORGANIZATION ?? "my-organization",
-  workspaces: { name: clusterName },
+  workspaces: new NamedCloudWorkspace(clusterName),
 });
 // No keys: the workspace's dynamic credentials supply them.
 new AwsProvider(stack, "Aws");

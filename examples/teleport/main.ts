@@ -14,6 +14,7 @@ const cluster = new EksConnection(stack, "Cluster", { clusterName });
 const { operator } = new TeleportCluster(stack, "Teleport", {
   cluster,
   teleportClusterName: "teleport.example.org",
+  storageClassName: "gp2",
   values: { acme: true, acmeEmail: "platform@example.org" },
 });
 

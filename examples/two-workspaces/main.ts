@@ -6,8 +6,9 @@ import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import {
   App,
   Aspects,
+  CloudBackend,
   DataTerraformRemoteState,
-  RemoteBackend,
+  NamedCloudWorkspace,
   TerraformOutput,
   TerraformStack,
   TerraformVariable,
@@ -22,7 +23,7 @@ const app = new App();
 
 function workspace(id: string): TerraformStack {
   const stack = new TerraformStack(app, id);
-  new RemoteBackend(stack, { organization, workspaces: { name: `${clusterName}-${id}` } });
+  new CloudBackend(stack, { organization, workspaces: new NamedCloudWorkspace(`${clusterName}-${id}`) });
   new AwsProvider(stack, "Aws");
   Aspects.of(stack).add(new RemoteRunCheck());
   return stack;

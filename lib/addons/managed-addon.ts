@@ -7,7 +7,8 @@ import { checkConnection, ClusterOptions, IEksConnection } from "../connection/c
 import { describeCluster } from "../connection/describe-cluster";
 import { eksAddon } from "../connection/eks-resources";
 import { declarePermission } from "../iam/deployer-permissions";
-import { Role, RoleOptions } from "../iam/role";
+import { Role } from "../iam/role";
+import { RoleOptions } from "../iam/role-options";
 import { IdentityOptions, prepareMethod } from "../identity/method";
 import { AGENT, PodIdentity } from "../identity/pod-identity";
 import { DNS_LABEL, DNS_SUBDOMAIN } from "../kubernetes/names";

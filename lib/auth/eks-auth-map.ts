@@ -9,6 +9,7 @@ import { ACCOUNT_ID } from "../iam/names";
 import { DNS_LABEL } from "../kubernetes/names";
 import { fail, warn, withConstructPath } from "../terraform/errors";
 import { Registry } from "../terraform/registry";
+import { checkLimitProps } from "../terraform/unknown-keys";
 import { checkLiteral, checkMember, requireLiteral, requireLiteralCollections, Rule } from "../terraform/validation";
 import { KEEP_IN_CONFIG_MAP } from "./access-entries/refusals";
 import { AccessEntryWriter } from "./access-entries/writer";
@@ -136,6 +137,7 @@ export class EksAuthMap extends Construct implements ITerraformDependable {
     const cluster = (this.cluster = checkConnection(this, props.cluster));
     const { owner = "default", mode = AuthMode.CONFIG_MAP, unmanaged = UnmanagedEntries.KEEP, takeOverFrom } = props;
     this.owner = owner;
+    checkLimitProps(this, props, { revoke: [], unmanaged: ["unmanagedEntries"] });
     this.mode = checkMember(this, "mode", mode, AuthMode);
     const earlierMaps = this.register(cluster, owner);
     this.declarations = new Declarations(this, props.revoke ?? []);

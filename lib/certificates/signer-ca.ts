@@ -9,6 +9,7 @@ import { DNS_LABEL, DNS_SUBDOMAIN } from "../kubernetes/names";
 import { releaseNameFor } from "../kubernetes/release-names";
 import { fail } from "../terraform/errors";
 import { hcl } from "../terraform/expression";
+import { checkLimitProps } from "../terraform/unknown-keys";
 import { checkLiteral, checkLiteralOrToken } from "../terraform/validation";
 import { Approver, grantApproval } from "./approval";
 import { CertManager, ICertManager } from "./cert-manager";
@@ -101,6 +102,7 @@ export class SignerCa extends SignerCaBase {
 
   constructor(scope: Construct, id: string, props: SignerCaProps) {
     super(scope, id, props.cluster, props.name);
+    checkLimitProps(this, props, { allowedNamespaces: [] });
     const { name, existingSecretName, certManager = CertManager.of(this.cluster) } = props;
     this.signerName = `clusterissuers.cert-manager.io/${this.issuerName}`;
     this.secretName = checkLiteral(

@@ -26,7 +26,8 @@ export function declareEksPermissions(scope: Construct, cluster: IEksConnection,
     "eks:UntagResource",
   ];
   declarePermission(scope, {
-    actions: [`eks:Create${kind}`],
+    // A create with tags, such as the provider's default ones, is also a TagResource.
+    actions: [`eks:Create${kind}`, "eks:TagResource"],
     resources: [{ service: "eks", resource: `cluster/${clusterName}` }],
     awsProvider,
   });

@@ -1,6 +1,9 @@
 import { Token } from "cdktf";
 import { IConstruct } from "constructs";
-import { fail } from "../terraform/errors";
+import { fail, warn } from "../terraform/errors";
+import { escapeTemplates } from "../terraform/escaping";
+import { readJsonProp } from "../terraform/plain-data";
+import { checkKeys } from "../terraform/unknown-keys";
 import { checkInteger, checkLiteral, Rule } from "../terraform/validation";
 
 /**
@@ -55,6 +58,15 @@ export interface EcrLifecycleRule {
 
 const MAX_RULES = 50;
 
+const KEYS = ["tagPrefixes", "tagPatterns", "untagged", "maxImageCount", "maxImageAgeDays", "description"];
+
+/** With the spellings of ECR's own JSON, the AWS CDK and Pulumi. */
+const SELECTORS = {
+  tagPrefixes: ["tagPrefixList", "prefixes", "tags", "tagStatus", "selection"],
+  tagPatterns: ["tagPatternList", "patterns", "tags", "tagStatus", "selection"],
+  untagged: ["tagStatus", "selection"],
+};
+
 const TAG_PREFIX: Rule = {
   pattern: /^\w[\w.-]{0,127}$/,
   problem: "cannot start a tag. Use letters, digits, _ . and -, or tagPatterns for a wildcard.",
@@ -75,6 +87,7 @@ export function checkLifecycleRule(
   if (earlier.length === MAX_RULES) fail(scope, `${prop} is one too many. ECR takes ${MAX_RULES} rules.`);
 
   const selectors = (["tagPrefixes", "tagPatterns", "untagged"] as const).filter((key) => rule[key]);
+  checkKeys(scope, prop, rule, KEYS, selectors.length === 0 ? SELECTORS : {});
   if (selectors.length > 1) fail(scope, `${prop} has both ${selectors.join(" and ")}. Make a rule for each.`);
   checkTags(scope, `${prop}.tagPrefixes`, rule.tagPrefixes, TAG_PREFIX);
   checkTags(scope, `${prop}.tagPatterns`, rule.tagPatterns, TAG_PATTERN);
@@ -112,10 +125,25 @@ export function lifecyclePolicy(rules: readonly EcrLifecycleRule[]): Record<stri
   };
 }
 
+/** Checks a whole policy in ECR's own format, and returns it as a resource's attribute. */
+export function readLifecyclePolicy(scope: IConstruct, text: string): string {
+  const policy = readJsonProp(scope, "lifecyclePolicyJson", text);
+  if (policy === undefined) return escapeTemplates(text);
+  if (!Array.isArray(policy.rules) || policy.rules.length === 0) {
+    fail(scope, 'lifecyclePolicyJson has no rules, which ECR refuses. Give an object with a "rules" list.');
+  }
+  return escapeTemplates(JSON.stringify(policy));
+}
+
 function checkTags(scope: IConstruct, prop: string, tags: string[] | undefined, rule: Rule): void {
   if (tags === undefined || Token.isUnresolved(tags)) return;
   if (tags.length === 0) fail(scope, `${prop} is empty. List a tag, or leave it out to select every image.`);
   tags.forEach((tag, index) => checkLiteral(scope, `${prop}[${index}]`, tag, rule));
+  if (new Set(tags).size === 1) return;
+  warn(
+    scope,
+    `${prop} selects only images that have a tag for each of ${JSON.stringify(tags)}. To select images with any of them, add a rule for each.`,
+  );
 }
 
 function tagStatus({ tagPrefixes, tagPatterns, untagged }: EcrLifecycleRule): string {

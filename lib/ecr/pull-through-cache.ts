@@ -1,11 +1,12 @@
 import { DataAwsEcrPullThroughCacheRule } from "@cdktf/provider-aws/lib/data-aws-ecr-pull-through-cache-rule";
 import { EcrPullThroughCacheRule } from "@cdktf/provider-aws/lib/ecr-pull-through-cache-rule";
 import type { IamRolePolicy } from "@cdktf/provider-aws/lib/iam-role-policy";
+import { RemoteBackend, TerraformStack, Token } from "cdktf";
 import { Construct } from "constructs";
 import { declarePermission } from "../iam/deployer-permissions";
 import { AwsEnvironment, AwsOptions } from "../iam/environment";
 import { IImageMirror } from "../kubernetes/image-mirror";
-import { fail, partId } from "../terraform/errors";
+import { fail, partId, warn } from "../terraform/errors";
 import { hcl } from "../terraform/expression";
 import { Readiness } from "../terraform/ordering";
 import { singleton } from "../terraform/registry";
@@ -14,7 +15,9 @@ import { EcrRepository, REPOSITORY_NAME } from "./repository";
 import { grantEcrActions, PULL_ACTIONS } from "./repository-base";
 
 const DOCKER_HUB = "registry-1.docker.io";
-const NEEDS_CREDENTIALS = /^(registry-1\.docker\.io|ghcr\.io|registry\.gitlab\.com|.+\.azurecr\.io)$/;
+const NEEDS_CREDENTIALS = /^(registry-1\.docker\.io|ghcr\.io|registry\.gitlab\.com|cgr\.dev|.+\.azurecr\.io)$/;
+
+const OPEN_UPSTREAMS = /^(registry\.k8s\.io|quay\.io|public\.ecr\.aws|\d{12}\.dkr\.ecr\..+)$/;
 
 const CACHE_PREFIX: Rule = {
   pattern: REPOSITORY_NAME.pattern,
@@ -40,11 +43,18 @@ export interface EcrPullThroughCacheProps extends AwsOptions {
   readonly prefix: string;
 
   /**
-   * Uses the rule that the account already has for this prefix, and adopts the repositories that it has made.
+   * Uses the rule that the account already has for this prefix.
    *
    * @default false - the rule is created
    */
   readonly existingRule?: boolean;
+
+  /**
+   * Takes over a repository that the cache made by itself on a first pull. The prefix must be known at plan.
+   *
+   * @default - true. Without `existingRule`, it is false if the prefix is a token or the stack has a `RemoteBackend`.
+   */
+  readonly adoptExisting?: boolean;
 
   /**
    * A Secrets Manager secret with the login for the upstream, named `ecr-pullthroughcache/...`.
@@ -73,6 +83,7 @@ export class EcrPullThroughCache extends Construct implements IImageMirror {
   private readonly upstreamUrl: string;
   private readonly activeRule: EcrPullThroughCacheRule | DataAwsEcrPullThroughCacheRule;
   private readonly readiness: Readiness;
+  private readonly pathsById = new Map<string, string>();
 
   constructor(
     scope: Construct,
@@ -113,9 +124,19 @@ export class EcrPullThroughCache extends Construct implements IImageMirror {
         // The cache cannot refresh an immutable tag.
         immutableTags: false,
         forceDelete: this.props.forceDelete ?? !existingRule,
-        adoptExisting: existingRule,
+        adoptExisting: this.props.adoptExisting ?? (existingRule || this.canImport()),
       });
-    return singleton(this, path, make).repositoryUrl;
+    // CDKTF turns each slash of an id into "--".
+    const id = path.replaceAll("/", "--");
+    const earlier = this.pathsById.get(id) ?? path;
+    if (earlier !== path) {
+      fail(
+        this,
+        `"${earlier}" and "${path}" would have the same Terraform address. Mirror one of them through a second cache, with existingRule.`,
+      );
+    }
+    this.pathsById.set(id, path);
+    return singleton(this, id, make).repositoryUrl;
   }
 
   /**
@@ -134,6 +155,12 @@ export class EcrPullThroughCache extends Construct implements IImageMirror {
       resourceArn: AwsEnvironment.of(this, awsProvider).arn({ service: "ecr", resource: `repository/${prefix}/*` }),
     });
     return this.readiness.include(policy);
+  }
+
+  /** An import needs its id at plan, and makes `cdktf diff` fail with the remote backend. */
+  private canImport(): boolean {
+    const hasRemoteBackend = TerraformStack.of(this).node.children.some((child) => child instanceof RemoteBackend);
+    return !hasRemoteBackend && !Token.isUnresolved(this.props.prefix);
   }
 
   private createRule(): EcrPullThroughCacheRule {
@@ -156,9 +183,21 @@ export class EcrPullThroughCache extends Construct implements IImageMirror {
     if (credentialArn !== undefined) {
       checkLiteralOrToken(this, "credentialArn", credentialArn, CACHE_SECRET_ARN, rule);
       this.declareRuleActions(["ecr:UpdatePullThroughCacheRule"]);
-      declarePermission(this, { awsProvider, actions: ["secretsmanager:GetSecretValue"], resources: [credentialArn] });
+      const anyResource = { service: "secretsmanager", resource: "secret:ecr-pullthroughcache/*" };
+      declarePermission(this, {
+        awsProvider,
+        actions: ["secretsmanager:GetSecretValue"],
+        resources: [credentialArn],
+        anyResource,
+      });
     } else if (NEEDS_CREDENTIALS.test(this.upstreamUrl)) {
       fail(this, `ECR pulls from upstreamRegistry "${this.upstreamRegistry}" only with a login. Set credentialArn.`);
+    }
+    if (![OPEN_UPSTREAMS, NEEDS_CREDENTIALS].some((supported) => supported.test(this.upstreamUrl))) {
+      warn(
+        this,
+        `upstreamRegistry "${this.upstreamRegistry}" is not on ECR's list, so the apply will probably fail. ECR caches registry.k8s.io, quay.io, public.ecr.aws, docker.io, ghcr.io, registry.gitlab.com, cgr.dev, Azure and other ECR registries.`,
+      );
     }
     return rule;
   }

@@ -3,6 +3,7 @@ import { ITerraformDependable } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { AwsOptions } from "../iam/environment";
 import { grantToRole } from "../iam/inline-policy";
+import { policyDocument } from "../iam/policy-document";
 import { Readiness } from "../terraform/ordering";
 
 /** An ECR repository, made in this stack or elsewhere. */
@@ -55,7 +56,16 @@ export abstract class EcrRepositoryBase extends Construct implements IEcrReposit
     return this.addGrant(id, roleName, "Push", PUSH_ACTIONS);
   }
 
-  private addGrant(id: string, roleName: string, kind: "Pull" | "Push", actions: string[]): IamRolePolicy {
+  /**
+   * Lets a role of this account pull and push images, as a build with a layer cache does. It cannot delete them.
+   *
+   * @param id names the grant's resource, so keep it fixed
+   */
+  public grantPullPush(id: string, roleName: string): IamRolePolicy {
+    return this.addGrant(id, roleName, "PullPush", [...new Set([...PULL_ACTIONS, ...PUSH_ACTIONS])].sort());
+  }
+
+  private addGrant(id: string, roleName: string, kind: Grant["kind"], actions: string[]): IamRolePolicy {
     const { awsProvider } = this.options;
     const grant = { awsProvider, kind, roleName, actions, resourceArn: this.repositoryArn };
     return this._readiness.include(grantEcrActions(this, id, grant));
@@ -75,7 +85,7 @@ const PUSH_ACTIONS = [
 ];
 
 export interface Grant extends AwsOptions {
-  readonly kind: "Pull" | "Push";
+  readonly kind: "Pull" | "Push" | "PullPush";
   readonly roleName: string;
   readonly actions: string[];
   readonly resourceArn: string;
@@ -90,10 +100,10 @@ export function grantEcrActions(
   return grantToRole(scope, id, {
     ...options,
     namePrefix: `ecr-${options.kind.toLowerCase()}-`,
-    statements: [
+    policy: policyDocument([
       { Effect: "Allow", Action: actions, Resource: resourceArn },
       // This action takes no resource.
       { Effect: "Allow", Action: "ecr:GetAuthorizationToken", Resource: "*" },
-    ],
+    ]),
   });
 }

@@ -10,13 +10,15 @@ import { AwsEnvironment, AwsOptions } from "../iam/environment";
 import { ACCOUNT_ID } from "../iam/names";
 import { policyDocument, Statement } from "../iam/policy-document";
 import { importResource } from "../terraform/blocks";
+import { fail } from "../terraform/errors";
 import { escapeTemplates } from "../terraform/escaping";
 import { hcl } from "../terraform/expression";
 import { singleton } from "../terraform/registry";
 import { requireVersion } from "../terraform/required-version";
 import { checkLiteral, checkLiteralOrToken, postcondition, Rule } from "../terraform/validation";
-import { checkLifecycleRule, EcrLifecycleRule, lifecyclePolicy } from "./lifecycle-rule";
-import { EcrRepositoryBase, IEcrRepository, PULL_ACTIONS } from "./repository-base";
+import { checkLifecycleRule, EcrLifecycleRule, lifecyclePolicy, readLifecyclePolicy } from "./lifecycle-rule";
+import { allowMutableTags } from "./mutable-tags";
+import { EcrRepositoryBase, PULL_ACTIONS } from "./repository-base";
 
 export interface EcrRepositoryProps extends AwsOptions {
   /** The repository's name, such as `team/app`. Changing it makes a new, empty repository. */
@@ -30,7 +32,14 @@ export interface EcrRepositoryProps extends AwsOptions {
   readonly immutableTags?: boolean;
 
   /**
-   * Scans each pushed image for known vulnerabilities.
+   * Tags that can still move, such as `latest` or `cache-*`. It needs AWS provider 6.8.
+   *
+   * @default - none
+   */
+  readonly mutableTagPatterns?: string[];
+
+  /**
+   * Scans each pushed image for known vulnerabilities. AWS now prefers scanning rules for the whole registry.
    *
    * @default true
    */
@@ -49,6 +58,13 @@ export interface EcrRepositoryProps extends AwsOptions {
    * @default - none do; an adopted repository keeps its own rules
    */
   readonly lifecycleRules?: EcrLifecycleRule[];
+
+  /**
+   * A whole lifecycle policy in ECR's own JSON, for rules that `lifecycleRules` cannot express. Use one or the other.
+   *
+   * @default - `lifecycleRules` decides
+   */
+  readonly lifecyclePolicyJson?: string;
 
   /**
    * Lets destroy delete the repository together with its images.
@@ -87,6 +103,9 @@ const KMS_KEY_ARN: Rule = {
     "is not a KMS key's ARN. With an alias or an id, every plan would replace the repository. Use arn:aws:kms:<region>:<account>:key/<id>.",
 };
 
+/** A key must be in the repository's region, but can be another account's. */
+const ANY_KEY = { service: "kms", account: "*", resource: "key/*" };
+
 const ORGANIZATION_ID: Rule = {
   pattern: /^o-[a-z0-9]{10,32}$/,
   problem: `is not an AWS organization's id. Use the form "o-a1b2c3d4e5".`,
@@ -100,7 +119,7 @@ export class EcrRepository extends EcrRepositoryBase {
     id: string,
     repositoryName: string,
     options: AwsOptions = {},
-  ): IEcrRepository {
+  ): EcrRepositoryBase {
     return new ExistingRepository(scope, id, repositoryName, options);
   }
 
@@ -136,6 +155,7 @@ export class EcrRepository extends EcrRepositoryBase {
     });
     checkLiteralOrToken(this, "name", props.name, REPOSITORY_NAME, this.repository);
     if (kmsKeyArn !== undefined) this.requireKey(kmsKeyArn);
+    if (props.mutableTagPatterns) allowMutableTags(this, this.repository, props.mutableTagPatterns);
     if (props.adoptExisting) adoptIfPresent(this, this.repository, props);
 
     this.repositoryName = this.repository.name;
@@ -156,6 +176,8 @@ export class EcrRepository extends EcrRepositoryBase {
         "ecr:DeleteRepositoryPolicy",
       ],
     ]);
+    if (props.lifecyclePolicyJson !== undefined)
+      this.createLifecyclePolicy(readLifecyclePolicy(this, props.lifecyclePolicyJson));
     for (const rule of props.lifecycleRules ?? []) this.addLifecycleRule(rule);
   }
 
@@ -171,17 +193,16 @@ export class EcrRepository extends EcrRepositoryBase {
 
   /** Adds a rule after the earlier ones. A rule for every image always goes last. */
   public addLifecycleRule(rule: EcrLifecycleRule): void {
+    if (this.props.lifecyclePolicyJson !== undefined) {
+      fail(
+        this,
+        "lifecyclePolicyJson is the whole policy, so no rule can be added to it. Put the rule into that JSON.",
+      );
+    }
     checkLifecycleRule(this, rule, this.rules);
     this.rules.push(rule);
     if (this.lifecyclePolicy) return;
-
-    const policy = new EcrLifecyclePolicy(this, "LifecyclePolicy", {
-      provider: this.props.awsProvider,
-      repository: this.repositoryName,
-      policy: hcl`jsonencode(${Lazy.anyValue({ produce: () => lifecyclePolicy(this.rules) })})`,
-    });
-    this._readiness.include(policy);
-    this.declareActions(["ecr:PutLifecyclePolicy"]);
+    this.createLifecyclePolicy(hcl`jsonencode(${Lazy.anyValue({ produce: () => lifecyclePolicy(this.rules) })})`);
   }
 
   /** Lets another account pull. That account's own IAM policies decide which of its roles may. */
@@ -194,6 +215,12 @@ export class EcrRepository extends EcrRepositoryBase {
     this.organizationIds.add(
       checkLiteralOrToken(this, "organizationId", organizationId, ORGANIZATION_ID, this.sharingPolicy()),
     );
+  }
+
+  private createLifecyclePolicy(policy: string): void {
+    const config = { provider: this.props.awsProvider, repository: this.repositoryName, policy };
+    this._readiness.include(new EcrLifecyclePolicy(this, "LifecyclePolicy", config));
+    this.declareActions(["ecr:PutLifecyclePolicy"]);
   }
 
   private sharingPolicy(): EcrRepositoryPolicy {
@@ -221,10 +248,14 @@ export class EcrRepository extends EcrRepositoryBase {
       hcl`contains(self.encryption_configuration[*].kms_key, ${kmsKeyArn})`,
       problem,
     );
+    // ECR makes these calls in the deployer's name. With a grant of its own, the deployer could decrypt with the key.
+    const onKey = { awsProvider: this.props.awsProvider, resources: [kmsKeyArn], anyResource: ANY_KEY };
+    const throughEcr = { StringLike: { "kms:ViaService": "ecr.*.amazonaws.com*" } };
+    declarePermission(this, { ...onKey, actions: ["kms:DescribeKey", "kms:RetireGrant"], condition: throughEcr });
     declarePermission(this, {
-      awsProvider: this.props.awsProvider,
-      actions: ["kms:CreateGrant", "kms:DescribeKey", "kms:RetireGrant"],
-      resources: [kmsKeyArn],
+      ...onKey,
+      actions: ["kms:CreateGrant"],
+      condition: { ...throughEcr, Bool: { "kms:GrantIsForAWSResource": "true" } },
     });
   }
 

@@ -8,6 +8,7 @@ import { checkData } from "../terraform/plain-data";
 import { escapeTemplates } from "../terraform/escaping";
 import { projectPath } from "../terraform/files";
 import { Readiness } from "../terraform/ordering";
+import { checkLimitProps } from "../terraform/unknown-keys";
 import { checkLiteral, requireLiteral, Rule } from "../terraform/validation";
 import { PlannedRelease, planReleases } from "./plan/plan";
 
@@ -108,6 +109,7 @@ export class HelmfileReleaseSet extends Construct implements ITerraformDependabl
     super(scope, id);
     checkConnection(this, props.cluster);
     this.checkKnownAtSynth();
+    checkLimitProps(this, props, { selectors: [] });
     new Set(props.unmanagedReleases).forEach((releaseId) => this.stopManaging(releaseId));
 
     for (const prop of ["stateValues", "releaseValues"] as const) checkData(this, prop, props[prop]);

@@ -1,20 +1,20 @@
 import type { AwsProvider } from "@cdktf/provider-aws/lib/provider";
-import { TerraformStack } from "cdktf";
+import { Lazy, TerraformStack, Token } from "cdktf";
 import { Construct } from "constructs";
-import { fail } from "../terraform/errors";
-import { splitAtTokens } from "../terraform/escaping";
-import { declaredPatterns, declaredPermissions, DeployerPermission } from "./deployer-permissions";
-import { ArnParts, AwsEnvironment, formatArn } from "./environment";
-import { policyDocument, Statement } from "./policy-document";
-
-/** On every role, any one of these makes the deployer an admin. */
-const ESCALATING_ACTIONS = ["iam:AttachRolePolicy", "iam:PassRole", "iam:PutRolePolicy", "iam:UpdateAssumeRolePolicy"];
+import { fail, warn } from "../terraform/errors";
+import { hcl } from "../terraform/expression";
+import { checkLimitProps } from "../terraform/unknown-keys";
+import { checkLiteral, Rule } from "../terraform/validation";
+import { declaredPermissions, DeployerPermission } from "./deployer-permissions";
+import { ArnParts, AwsEnvironment, findAwsProvider, formatArn, Place } from "./environment";
+import { ForeignTokens } from "./foreign-tokens";
+import { ACCOUNT_ID } from "./names";
+import { policyDocument } from "./policy-document";
+import { AllowStatement, INLINE_POLICIES_LIMIT, MANAGED_POLICY_LIMIT, PolicySizes } from "./policy-size";
 
 export interface DeployerPolicyProps {
   /**
    * The stack to cover, so that an earlier stack can make the role that deploys it.
-   *
-   * A name that is a token in that stack is not known here, and becomes `*`. For an IAM role that is refused.
    *
    * @default - the stack that holds the policy
    */
@@ -26,67 +26,191 @@ export interface DeployerPolicyProps {
    * @default - the stack's default AWS provider
    */
   readonly awsProvider?: AwsProvider;
+
+  /**
+   * Allows only the calls of a plan, which change nothing.
+   *
+   * @default false
+   */
+  readonly planOnly?: boolean;
+
+  /**
+   * The region that `stack` deploys to.
+   *
+   * @default - the `region` of that stack's AWS provider, or else this stack's region
+   */
+  readonly region?: string;
+
+  /**
+   * The account that `stack` deploys to.
+   *
+   * @default - this stack's account
+   */
+  readonly accountId?: string;
+
+  /**
+   * A value or an IAM pattern for tokens of `stack`, which this stack cannot read: `{ [variable.stringValue]: "prod" }`.
+   *
+   * @default - an unknown token becomes `*`, with a warning. In the name of an IAM role it is refused.
+   */
+  readonly tokenValues?: Record<string, string>;
 }
+
+/** On the deployer's own role or an admin's, any one of these makes the deployer an admin. */
+const ESCALATING_ACTIONS = ["iam:AttachRolePolicy", "iam:PassRole", "iam:PutRolePolicy", "iam:UpdateAssumeRolePolicy"];
+
+const READ = /:(Describe|Get|List|BatchGet)/;
+const READS_OF_AN_APPLY = [
+  "eks:DescribeUpdate",
+  "iam:ListInstanceProfilesForRole",
+  "kms:DescribeKey",
+  "secretsmanager:GetSecretValue",
+];
+
+const REGION: Rule = {
+  pattern: /^[a-z]+(-[a-z]+)+-\d+$/,
+  problem: 'is not an AWS region. Use one such as "eu-west-1".',
+};
 
 /** The least IAM policy that can plan, apply and destroy this library's constructs in a stack. */
 export class DeployerPolicy extends Construct {
-  /** The policy document. It includes constructs that are declared later. */
+  /** The policy as one document. It includes constructs that are declared later. */
   public readonly json: string;
 
-  constructor(scope: Construct, id: string, props: DeployerPolicyProps = {}) {
-    super(scope, id);
-    const stack = props.stack ?? TerraformStack.of(this);
-    const { partition, region, accountId } = AwsEnvironment.of(this, props.awsProvider);
+  /** The same permissions, as a token for a list of documents that each fit a managed policy. */
+  public readonly documents: string[];
 
-    this.json = policyDocument(() => {
-      let permissions = declaredPermissions(stack).filter(
-        (permission) => permission.awsProvider?.alias === props.awsProvider?.alias,
-      );
-      if (permissions.length === 0) {
-        fail(
-          this,
-          `no construct of this library in stack "${stack.node.id}" calls AWS through this provider, and IAM refuses an empty policy. Set stack or awsProvider, or remove the policy.`,
-        );
-      }
-      if (stack !== TerraformStack.of(this)) permissions = this.withoutTokensOf(stack, permissions);
-      return toStatements(permissions, (target) => formatArn({ partition, region, accountId }, target));
-    });
+  private readonly covered: TerraformStack;
+  private readonly own: Place;
+  /** CDKTF resolves a token several times. */
+  private readonly warnings = new Set<string>();
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: DeployerPolicyProps = {},
+  ) {
+    super(scope, id);
+    checkLimitProps(this, props, { planOnly: ["readOnly"] });
+    if (props.region !== undefined) checkLiteral(this, "region", props.region, REGION);
+    if (props.accountId !== undefined) checkLiteral(this, "accountId", props.accountId, ACCOUNT_ID);
+    this.covered = props.stack ?? TerraformStack.of(this);
+    const { partition, region, accountId } = AwsEnvironment.of(this, props.awsProvider);
+    this.own = { partition, region: props.region ?? region, accountId: props.accountId ?? accountId };
+
+    this.json = policyDocument(() => this.inOneDocument());
+    const split = (): string[] => {
+      const place = this.place();
+      return new PolicySizes(place).split(this.statements(place)).map((statements) => policyDocument(statements));
+    };
+    this.documents = Token.asList(hcl`tolist(${Lazy.anyValue({ produce: split })})`);
   }
 
-  private withoutTokensOf(stack: TerraformStack, permissions: DeployerPermission[]): DeployerPermission[] {
-    const patterns = declaredPatterns(stack);
-    const widen = (text: string): string =>
-      splitAtTokens(text)
-        .map((part, index) => (index % 2 === 0 ? part : widen(patterns.get(part) ?? "*")))
-        .join("");
+  private inOneDocument(): AllowStatement[] {
+    const place = this.place();
+    const statements = this.statements(place);
+    const size = new PolicySizes(place).of(statements);
+    if (size > MANAGED_POLICY_LIMIT) {
+      this.warnOnce(
+        `json has about ${size} characters. IAM allows ${MANAGED_POLICY_LIMIT} in a managed policy, and ${INLINE_POLICIES_LIMIT} in all of a role's inline policies. Use documents, and make a managed policy of each.`,
+      );
+    }
+    return statements;
+  }
 
-    return permissions.map(({ awsProvider: _, ...given }) => {
-      const permission: DeployerPermission = JSON.parse(widen(JSON.stringify(given)));
-      const isAnyRole = (target: ArnParts | string): boolean =>
-        /^(.*role\/)?\*$/.test(typeof target === "string" ? target : target.resource);
-      if (
-        permission.actions.some((action) => ESCALATING_ACTIONS.includes(action)) &&
-        permission.resources.some(isAnyRole)
-      ) {
-        fail(
-          this,
-          `a role's name in stack "${stack.node.id}" is a token, so ${permission.actions.join(", ")} would be allowed on every role, the deployer's own included. Write the name out.`,
-        );
-      }
-      return permission;
+  private get isForAnotherStack(): boolean {
+    return this.covered !== TerraformStack.of(this);
+  }
+
+  private place(): Place {
+    if (this.props.region !== undefined || !this.isForAnotherStack) return this.own;
+    const unknown: string[] = [];
+    const given = findAwsProvider(this.covered, this.props.awsProvider?.alias)?.regionInput;
+    const region = given && this.foreignTokens(this.own).fill(given, unknown);
+    if (unknown.length === 0) return { ...this.own, region: region ?? this.own.region };
+    this.warnOnce(
+      `the region of stack "${this.covered.node.id}" is ${unknown[0]}, so the policy is for this stack's region. Set region.`,
+    );
+    return this.own;
+  }
+
+  private statements(place: Place): AllowStatement[] {
+    const { awsProvider, planOnly } = this.props;
+    const isNeeded = (action: string): boolean =>
+      !planOnly || (READ.test(action) && !READS_OF_AN_APPLY.includes(action));
+    const permissions = declaredPermissions(this.covered)
+      .filter((permission) => permission.awsProvider?.alias === awsProvider?.alias)
+      .map((permission) => ({ ...permission, actions: permission.actions.filter(isNeeded) }))
+      .filter(({ actions }) => actions.length > 0);
+    if (permissions.length === 0) {
+      fail(
+        this,
+        `no construct of this library in stack "${this.covered.node.id}" calls AWS through this provider, and IAM refuses an empty policy. Set stack or awsProvider, or remove the policy.`,
+      );
+    }
+    this.checkBoundaries(permissions);
+    const tokens = this.isForAnotherStack ? this.foreignTokens(place) : undefined;
+    const known = tokens ? permissions.map((permission) => this.withoutTokens(permission, tokens)) : permissions;
+    return toStatements(known, place);
+  }
+
+  private foreignTokens(place: Place): ForeignTokens {
+    return new ForeignTokens(this.covered, place, this.props.tokenValues ?? {});
+  }
+
+  private withoutTokens(permission: DeployerPermission, tokens: ForeignTokens): DeployerPermission {
+    const { actions, anyResource } = permission;
+    const unknown: string[] = [];
+    const resources = permission.resources.map((target) => {
+      if (typeof target !== "string") return { ...target, resource: tokens.fill(target.resource, unknown) };
+      const arn = tokens.fill(target, unknown);
+      return arn === "*" ? (anyResource ?? arn) : arn;
     });
+    const source = (): string => `${unknown[0]} in stack "${this.covered.node.id}"`;
+    const escalating = actions.filter((action) => ESCALATING_ACTIONS.includes(action));
+    if (unknown.length > 0 && escalating.length > 0) {
+      fail(
+        this,
+        `a role's name in stack "${this.covered.node.id}" is a token, ${unknown[0]}, so ${escalating.join(", ")} would be allowed on every role that it could name, the deployer's own included. Use a literal name, or give the token's value in tokenValues.`,
+      );
+    }
+    const condition = JSON.parse(JSON.stringify(permission.condition ?? {}), (_, value) =>
+      typeof value === "string" ? tokens.fill(value, unknown) : value,
+    );
+    while (unknown.length > 0) {
+      this.warnOnce(
+        `${source()} is not known here, so the policy allows any value in its place. Give its value in tokenValues.`,
+      );
+      unknown.shift();
+    }
+    return { actions, resources, condition: permission.condition && condition };
+  }
+
+  private checkBoundaries(permissions: DeployerPermission[]): void {
+    const creations = permissions.filter(({ actions }) => actions.includes("iam:CreateRole"));
+    const open = creations.filter(({ condition }) => !condition);
+    if (open.length === 0 || open.length === creations.length) return;
+    const roles = open.map(({ resources }) => (resources[0] as ArnParts).resource);
+    this.warnOnce(
+      `the deployer can give any permission to ${roles.join(", ")}, so the other roles' permissionsBoundary does not cap it. Set one on every role.`,
+    );
+  }
+
+  private warnOnce(message: string): void {
+    if (!this.warnings.has(message)) warn(this, message);
+    this.warnings.add(message);
   }
 }
 
 /** Permissions with the same actions share a statement, since IAM caps a policy's size. */
-function toStatements(permissions: DeployerPermission[], format: (parts: ArnParts) => string): Statement[] {
+function toStatements(permissions: DeployerPermission[], place: Place): AllowStatement[] {
   const groups = new Map<string, { Action: string[]; Condition?: unknown; arns: Set<string> }>();
   for (const { actions, resources, condition: Condition } of permissions) {
     const Action = [...new Set(actions)].sort();
     const key = JSON.stringify([Action, Condition]);
     const group = groups.get(key) ?? { Action, Condition, arns: new Set<string>() };
     groups.set(key, group);
-    for (const target of resources) group.arns.add(typeof target === "string" ? target : format(target));
+    for (const target of resources) group.arns.add(typeof target === "string" ? target : formatArn(place, target));
   }
   return [...groups.values()].map(({ arns, ...rest }) => ({ Effect: "Allow", ...rest, Resource: [...arns].sort() }));
 }

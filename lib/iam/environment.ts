@@ -1,7 +1,8 @@
 import { DataAwsCallerIdentity } from "@cdktf/provider-aws/lib/data-aws-caller-identity";
 import { DataAwsPartition } from "@cdktf/provider-aws/lib/data-aws-partition";
 import { DataAwsRegion } from "@cdktf/provider-aws/lib/data-aws-region";
-import type { AwsProvider } from "@cdktf/provider-aws/lib/provider";
+import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
+import { TerraformStack } from "cdktf";
 import { Construct, IConstruct } from "constructs";
 import { hcl } from "../terraform/expression";
 import { DependencyOptions } from "../terraform/ordering";
@@ -26,9 +27,19 @@ export interface ArnParts {
   readonly account?: string;
 }
 
-export function formatArn(place: Pick<AwsEnvironment, "partition" | "region" | "accountId">, parts: ArnParts): string {
+/** The parts of an ARN that the provider decides. */
+export type Place = Pick<AwsEnvironment, "partition" | "region" | "accountId">;
+
+export function formatArn(place: Place, parts: ArnParts): string {
   const region = parts.service === "iam" ? "" : place.region;
   return `arn:${place.partition}:${parts.service}:${region}:${parts.account ?? place.accountId}:${parts.resource}`;
+}
+
+/** The stack's AWS provider with this alias, or its default one. */
+export function findAwsProvider(stack: TerraformStack, alias?: string): AwsProvider | undefined {
+  return stack
+    .allProviders()
+    .find((found): found is AwsProvider => found instanceof AwsProvider && found.alias === alias);
 }
 
 /** Where an AWS provider deploys to. Each data source is made when first asked for, once for a stack. */

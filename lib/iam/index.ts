@@ -1,3 +1,3 @@
 export { DeployerPolicy, type DeployerPolicyProps } from "./deployer-policy";
 export { type AwsOptions } from "./environment";
-export { type PolicyStatement, type RoleOptions } from "./role";
+export { type PolicyStatement, type RoleOptions, type RoleSettings } from "./role-options";

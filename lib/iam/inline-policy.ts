@@ -5,14 +5,12 @@ import { checkLiteralOrToken } from "../terraform/validation";
 import { declarePermission } from "./deployer-permissions";
 import { ArnParts, AwsOptions } from "./environment";
 import { ROLE_NAME } from "./names";
-import { policyDocument, Statement } from "./policy-document";
 
 export interface InlinePolicy extends AwsOptions {
   readonly roleName: string;
   /** Starts the policy's name in IAM. */
   readonly namePrefix: string;
-  /** A function, for statements that are complete only at synth. */
-  readonly statements: Statement[] | (() => Statement[]);
+  readonly policy: string;
 }
 
 export function inlinePolicy(scope: Construct, id: string, policy: InlinePolicy): IamRolePolicy {
@@ -21,7 +19,7 @@ export function inlinePolicy(scope: Construct, id: string, policy: InlinePolicy)
     dependsOn: policy.dependsOn,
     role: policy.roleName,
     namePrefix: policy.namePrefix,
-    policy: policyDocument(policy.statements),
+    policy: policy.policy,
   });
 }
 

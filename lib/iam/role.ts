@@ -8,66 +8,14 @@ import { fail } from "../terraform/errors";
 import { escapeTemplates } from "../terraform/escaping";
 import { Readiness } from "../terraform/ordering";
 import { singleton } from "../terraform/registry";
+import { checkKeys, checkLimitProps } from "../terraform/unknown-keys";
 import { checkLiteral, requireLiteralCollections, Rule } from "../terraform/validation";
-import { declarePattern, declarePermission, DeployerPermission } from "./deployer-permissions";
+import { declarePermission, DeployerPermission } from "./deployer-permissions";
 import { AwsOptions } from "./environment";
 import { inlinePolicy } from "./inline-policy";
 import { ROLE_NAME } from "./names";
-import { policyDocument, Statement } from "./policy-document";
-
-/** One statement of a role's inline policy. */
-export interface PolicyStatement {
-  /** Such as `s3:GetObject`. */
-  readonly actions: string[];
-
-  /** ARNs. A policy variable such as `${aws:PrincipalTag/team}` stays as written. */
-  readonly resources: string[];
-
-  /**
-   * An IAM `Condition`: values by key, by operator.
-   *
-   * @default - the statement always holds
-   */
-  readonly conditions?: Record<string, Record<string, string[]>>;
-
-  /**
-   * Denies the actions.
-   *
-   * @default false - it allows them
-   */
-  readonly deny?: boolean;
-}
-
-/** The IAM role that a construct makes, and what it may do. */
-export interface RoleOptions {
-  /**
-   * The role's name.
-   *
-   * @default - a generated one
-   */
-  readonly roleName?: string;
-
-  /**
-   * Managed policies to attach, each under a fixed id that names the attachment.
-   *
-   * @default - none
-   */
-  readonly policyArns?: Record<string, string>;
-
-  /**
-   * Statements for an inline policy.
-   *
-   * @default - none
-   */
-  readonly statements?: PolicyStatement[];
-
-  /**
-   * The ARN of a policy that caps the role's permissions.
-   *
-   * @default - none
-   */
-  readonly permissionsBoundary?: string;
-}
+import { policyDocument, readPolicyDocuments, Statement } from "./policy-document";
+import { PolicyStatement, RoleOptions } from "./role-options";
 
 const POLICY_ARN: Rule = {
   pattern: /^arn:aws[a-z-]*:iam::(aws|\d{12}):policy\/\S+$/,
@@ -79,8 +27,16 @@ const ACTION: Rule = {
   problem: 'is not an IAM action. Use the form "s3:GetObject".',
 };
 
+const PATH: Rule = {
+  pattern: /^\/([\w+=,.@-]+\/)*$/,
+  maxLength: 512,
+  problem: 'is not an IAM path. Use one that starts and ends with a slash, such as "/workloads/".',
+};
+
+const STATEMENT_KEYS = ["actions", "resources", "conditions", "deny"];
+const STATEMENT_LIMITS = { deny: ["effect", "notActions", "notResources"], conditions: [] };
+
 const ROLE_ACTIONS = [
-  "iam:CreateRole",
   "iam:DeleteRole",
   "iam:GetRole",
   "iam:UpdateAssumeRolePolicy",
@@ -89,7 +45,6 @@ const ROLE_ACTIONS = [
   "iam:ListAttachedRolePolicies",
   "iam:ListInstanceProfilesForRole",
   "iam:ListRolePolicies",
-  // For the provider's default tags.
   "iam:TagRole",
   "iam:UntagRole",
 ];
@@ -112,35 +67,50 @@ export class Role {
   public readonly name: string;
 
   private readonly statements: Statement[] = [];
-  private readonly namePattern: string;
+  /** Its ARN's last part, as far as that is known before it exists. */
+  private readonly pattern: string;
 
   constructor(
     private readonly scope: Construct,
     private readonly props: RoleProps,
   ) {
-    const { roleName, label, permissionsBoundary } = props;
+    const { roleName, label, permissionsBoundary, path, policyDocuments = {} } = props;
+    checkLimitProps(scope, props, {
+      permissionsBoundary: ["permissionsBoundaryArn", "rolePermissionsBoundaryArn", "boundary"],
+    });
     // The provider adds 26 characters, and IAM allows 64.
     const prefix = Token.isUnresolved(label) ? "eks-pod-" : `eks-${label.slice(0, 33)}-`;
-    this.namePattern = roleName ?? `${prefix}*`;
+    this.pattern = `role${path ?? "/"}${roleName ?? `${prefix}*`}`;
     this.resource = new IamRole(scope, "Role", {
       provider: props.awsProvider,
       ...(roleName === undefined
         ? { namePrefix: prefix }
         : { name: checkLiteral(scope, "roleName", roleName, ROLE_NAME) }),
+      path: path && checkLiteral(scope, "path", path, PATH),
+      tags: escapeTemplates(props.tags),
       assumeRolePolicy: policyDocument([{ Effect: "Allow", ...props.trust }]),
       permissionsBoundary:
         permissionsBoundary &&
         escapeTemplates(checkLiteral(scope, "permissionsBoundary", permissionsBoundary, POLICY_ARN)),
     });
     this.name = this.resource.name;
-    declarePattern(scope, this.name, this.namePattern);
     props.readiness.include(this.resource);
     this.declarePermission(ROLE_ACTIONS);
-    if (permissionsBoundary) this.declarePermission(["iam:PutRolePermissionsBoundary"]);
+    this.declareUnderBoundary(["iam:CreateRole"]);
+    if (path && path !== "/") {
+      // IAM checks a read of a role that no longer exists against its name alone.
+      const resources = [{ service: "iam", resource: `role/${roleName ?? `${prefix}*`}` }];
+      declarePermission(scope, { actions: ["iam:GetRole"], resources, awsProvider: props.awsProvider });
+    }
+    // Without a boundary in the code, the deploy that drops one must be able to remove it.
+    this.declareUnderBoundary([`iam:${permissionsBoundary ? "Put" : "Delete"}RolePermissionsBoundary`]);
 
-    requireLiteralCollections(scope, { policyArns: props.policyArns, statements: props.statements });
+    requireLiteralCollections(scope, { policyArns: props.policyArns, statements: props.statements, policyDocuments });
     for (const [id, arn] of Object.entries(props.policyArns ?? {})) this.attachPolicy(id, arn);
     for (const statement of props.statements ?? []) this.addStatement(statement);
+    for (const [id, json] of Object.entries(readPolicyDocuments(scope, policyDocuments))) {
+      props.readiness.include(this.addInlinePolicy(scope, childIdFor(scope, "policyDocuments", id, "Document-"), json));
+    }
   }
 
   public attachPolicy(id: string, policyArn: string): void {
@@ -151,13 +121,13 @@ export class Role {
       policyArn: escapeTemplates(checkLiteral(scope, `policyArns.${id}`, policyArn, POLICY_ARN)),
     });
     this.props.readiness.include(attachment);
-    this.declarePermission(["iam:AttachRolePolicy", "iam:DetachRolePolicy"], {
-      ArnLike: { "iam:PolicyARN": policyArn },
-    });
+    this.declareUnderBoundary(["iam:AttachRolePolicy", "iam:DetachRolePolicy"], { "iam:PolicyARN": policyArn });
   }
 
-  public addStatement({ actions, resources, conditions, deny }: PolicyStatement): void {
+  public addStatement(statement: PolicyStatement): void {
+    const { actions, resources, conditions, deny } = statement;
     const prop = `statements[${this.statements.length}]`;
+    checkKeys(this.scope, prop, statement, STATEMENT_KEYS, STATEMENT_LIMITS);
     if (!actions?.length || !resources?.length)
       fail(this.scope, `${prop} has no actions or no resources. Give at least one of each.`);
     if (!Token.isUnresolved(actions))
@@ -169,20 +139,33 @@ export class Role {
       Condition: conditions,
     });
     singleton(this.scope, "Policy", (scope, id) =>
-      this.props.readiness.include(this.addInlinePolicy(scope, id, () => this.statements)),
+      this.props.readiness.include(
+        this.addInlinePolicy(
+          scope,
+          id,
+          policyDocument(() => this.statements),
+        ),
+      ),
     );
   }
 
   /** Gives the role an inline policy, which may belong to another construct. */
-  public addInlinePolicy(scope: Construct, id: string, statements: () => Statement[]): IamRolePolicy {
-    this.declarePermission(["iam:DeleteRolePolicy", "iam:PutRolePolicy"]);
+  public addInlinePolicy(scope: Construct, id: string, policy: string): IamRolePolicy {
+    this.declareUnderBoundary(["iam:DeleteRolePolicy", "iam:PutRolePolicy"]);
     const { awsProvider } = this.props;
-    return inlinePolicy(scope, id, { awsProvider, roleName: this.resource.name, namePrefix: "eks-", statements });
+    return inlinePolicy(scope, id, { awsProvider, roleName: this.resource.name, namePrefix: "eks-", policy });
   }
 
   /** Records what the deployer does to this role. */
   public declarePermission(actions: string[], condition?: DeployerPermission["condition"]): void {
-    const resources = [{ service: "iam", resource: `role/${this.namePattern}` }];
+    const resources = [{ service: "iam", resource: this.pattern }];
     declarePermission(this.scope, { actions, resources, condition, awsProvider: this.props.awsProvider });
+  }
+
+  /** Like `declarePermission`, but only while the role has its boundary. `arns` are more condition keys. */
+  private declareUnderBoundary(actions: string[], arns: Record<string, string> = {}): void {
+    const { permissionsBoundary } = this.props;
+    const ArnLike = { ...arns, ...(permissionsBoundary && { "iam:PermissionsBoundary": permissionsBoundary }) };
+    this.declarePermission(actions, Object.keys(ArnLike).length > 0 ? { ArnLike } : undefined);
   }
 }

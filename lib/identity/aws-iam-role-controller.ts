@@ -6,6 +6,8 @@ import { clusterDependencies, ClusterOptions, IEksConnection } from "../connecti
 import { AwsEnvironment } from "../iam/environment";
 import { policyOnRole } from "../iam/inline-policy";
 import { ROLE_ARN } from "../iam/names";
+import { policyDocument } from "../iam/policy-document";
+import { RoleSettings } from "../iam/role-options";
 import { existingGate, ExistingOptions } from "../kubernetes/existing";
 import { mirrorImage } from "../kubernetes/image-mirror";
 import { Manifests, ownManifests } from "../kubernetes/manifests/manifests";
@@ -36,7 +38,7 @@ export interface IAwsIamRoleController extends IConstruct, ITerraformDependable 
   grantAssume(scope: Construct, id: string, roleArn: string): ITerraformDependable;
 }
 
-export interface AwsIamRoleControllerProps extends ClusterOptions, IdentityOptions, WorkloadOptions {
+export interface AwsIamRoleControllerProps extends ClusterOptions, IdentityOptions, RoleSettings, WorkloadOptions {
   /** An image of kube-aws-iam-controller v0.4, with its tag or digest. There is no default, as upstream confirms no release tag. */
   readonly image: string;
 
@@ -149,7 +151,7 @@ export class AwsIamRoleController extends Construct implements IAwsIamRoleContro
     // Not the typed resource: after a first rollout that times out, that one fails every later plan.
     this.deployment = ownManifests(this, "Deployment", {
       cluster,
-      dependsOn: [this.crd, this.clusterRoleBinding, this.serviceAccountRole, ...imageMirrors],
+      dependsOn: [this.crd, this.clusterRoleBinding, this.serviceAccountRole._created, ...imageMirrors],
       name: CONTROLLER_NAME,
       namespace,
       manifests: [controllerDeployment(props, mirrored, aws, { identity: `${method} ${this.roleArn}`, agentUrl })],
@@ -163,9 +165,7 @@ export class AwsIamRoleController extends Construct implements IAwsIamRoleContro
   }
 
   public grantAssume(scope: Construct, id: string, roleArn: string): ITerraformDependable {
-    return this.serviceAccountRole._role.addInlinePolicy(scope, id, () => [
-      { Effect: "Allow", Action: this.assumeActions, Resource: roleArn },
-    ]);
+    return this.serviceAccountRole._role.addInlinePolicy(scope, id, assumePolicy(this, roleArn));
   }
 }
 
@@ -198,9 +198,13 @@ class ExistingController extends Construct implements IAwsIamRoleController {
       dependsOn: [this],
       roleName: Token.isUnresolved(this.roleArn) ? hcl`basename(${this.roleArn})` : this.roleArn.replace(/.*\//, ""),
       namePrefix: "eks-",
-      statements: [{ Effect: "Allow", Action: this.assumeActions, Resource: roleArn }],
+      policy: assumePolicy(this, roleArn),
     });
   }
+}
+
+function assumePolicy({ assumeActions }: IAwsIamRoleController, roleArn: string): string {
+  return policyDocument([{ Effect: "Allow", Action: assumeActions, Resource: roleArn }]);
 }
 
 /** Pod Identity's session tags pass on to every role that the session assumes. */

@@ -4,7 +4,8 @@ import { ITerraformDependable, Token } from "cdktf";
 import { Construct } from "constructs";
 import { requireOneStack } from "../connection/one-cluster";
 import { AwsEnvironment } from "../iam/environment";
-import { PolicyStatement, Role, RoleOptions } from "../iam/role";
+import { Role } from "../iam/role";
+import { PolicyStatement, RoleOptions } from "../iam/role-options";
 import { ownManifests } from "../kubernetes/manifests/manifests";
 import { DNS_SUBDOMAIN } from "../kubernetes/names";
 import { releaseNameFor } from "../kubernetes/release-names";
@@ -129,8 +130,9 @@ export class AwsIamRole extends Construct implements ITerraformDependable {
       this.role = this.ownRole.resource;
       this.roleArn = this.role.arn;
     } else {
-      const { roleName, policyArns, statements, permissionsBoundary } = props;
-      if (roleName ?? policyArns ?? statements ?? permissionsBoundary) this.refuseChange();
+      const { roleName, policyArns, statements, permissionsBoundary, policyDocuments, path, tags } = props;
+      if (roleName ?? policyArns ?? statements ?? permissionsBoundary ?? policyDocuments ?? path ?? tags)
+        this.refuseChange();
       const byName = AwsEnvironment.of(this, cluster.awsProvider).arn({
         service: "iam",
         resource: `role/${roleReference}`,

@@ -8,12 +8,16 @@ import { declareEksPermissions, eksAddon } from "../connection/eks-resources";
 import { AwsEnvironment } from "../iam/environment";
 import { Statement } from "../iam/policy-document";
 import { Role } from "../iam/role";
+import { waitAfter } from "../kubernetes/wait/wait";
 import { Removed } from "../terraform/blocks";
 import { hcl } from "../terraform/expression";
-import { Readiness } from "../terraform/ordering";
+import { nullResource, Readiness } from "../terraform/ordering";
 import { singleton } from "../terraform/registry";
 
 export const AGENT = "eks-pod-identity-agent";
+
+/** Users report 5 to 10. */
+const SECONDS_TO_TAKE_EFFECT = 12;
 
 /** What all Pod Identity roles of a connection share. It is ready once the agent is, if the stack installs that. */
 export class PodIdentity extends Construct implements ITerraformDependable {
@@ -77,6 +81,15 @@ export class PodIdentity extends Construct implements ITerraformDependable {
       serviceAccount,
       roleArn: role.resource.arn,
     });
+  }
+
+  /** Ends once new pods get the association's role. A pod that is made sooner has no credentials until it is replaced. */
+  public waitUntilEffective(scope: Construct, association: EksPodIdentityAssociation): { readonly id: string } {
+    const clock = nullResource(scope, "AssociatedAt", {
+      triggers: { association: association.associationId, role: association.roleArn, time: hcl`timestamp()` },
+      lifecycle: { ignoreChanges: ['triggers["time"]'] },
+    });
+    return waitAfter(scope, this.cluster, hcl`${clock.fqn}.triggers["time"]`, SECONDS_TO_TAKE_EFFECT);
   }
 
   /** Records what the deployer needs to give `role` to a service account. */

@@ -4,9 +4,10 @@ import { Annotations } from "@cdktf/provider-kubernetes/lib/annotations";
 import { ServiceAccountV1 } from "@cdktf/provider-kubernetes/lib/service-account-v1";
 import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
-import { clusterDependencies, ClusterOptions } from "../connection/connection-base";
+import { clusterDependencies, ClusterOptions, IEksConnection } from "../connection/connection-base";
 import { requireSameCluster } from "../connection/same-cluster";
-import { PolicyStatement, Role, RoleOptions } from "../iam/role";
+import { Role } from "../iam/role";
+import { PolicyStatement, RoleOptions } from "../iam/role-options";
 import { DNS_LABEL, DNS_SUBDOMAIN } from "../kubernetes/names";
 import { Readiness } from "../terraform/ordering";
 import { checkLiteralOrToken } from "../terraform/validation";
@@ -24,15 +25,20 @@ export interface ServiceAccountRoleProps extends ClusterOptions, IdentityOptions
   /**
    * Creates the service account. With `false` and IRSA, the one that exists is annotated.
    *
-   * @default true
+   * @default - true, unless `annotateServiceAccount` is false
    */
   readonly createServiceAccount?: boolean;
+
+  /**
+   * With IRSA, puts the role's ARN on the service account. Turn it off if a chart or an add-on makes the account later, and give that `roleArn`.
+   *
+   * @default true
+   */
+  readonly annotateServiceAccount?: boolean;
 }
 
 /** An IAM role that exactly one service account can assume. Start pods only after it, through `dependsOn`. */
 export class ServiceAccountRole extends Construct implements ITerraformDependable {
-  public readonly fqn: string;
-
   /** For grants, such as `repository.grantPull("app", role.roleName)`. */
   public readonly roleName: string;
 
@@ -50,15 +56,25 @@ export class ServiceAccountRole extends Construct implements ITerraformDependabl
   /** @internal */
   public readonly _role: Role;
 
+  /**
+   * Ready without the wait for Pod Identity, for a pod that brings its own settings for the agent.
+   *
+   * @internal
+   */
+  public readonly _created: Readiness;
+
+  private readonly cluster: IEksConnection;
+  private working?: Readiness;
+
   constructor(scope: Construct, id: string, props: ServiceAccountRoleProps) {
     super(scope, id);
     const dependsOn = clusterDependencies(this, props);
-    const { cluster, namespace, serviceAccount: name } = props;
+    const { cluster, namespace, serviceAccount: name, annotateServiceAccount = true } = props;
     const method = prepareMethod(this, cluster, props);
 
     const trust = method.trust(namespace, name);
-    const readiness = new Readiness(this);
-    this.fqn = readiness.fqn;
+    const readiness = (this._created = new Readiness(this));
+    this.cluster = cluster;
     this._role = new Role(this, { ...props, awsProvider: cluster.awsProvider, trust, readiness, label: name });
     this.node.defaultChild = this.role = this._role.resource;
     this.roleName = this._role.name;
@@ -69,10 +85,11 @@ export class ServiceAccountRole extends Construct implements ITerraformDependabl
     checkLiteralOrToken(this, "serviceAccount", name, DNS_SUBDOMAIN, this.role);
 
     if (method instanceof PodIdentity) this.association = method.associate(this, this._role, namespace, name);
-    const annotations = method instanceof Irsa ? { "eks.amazonaws.com/role-arn": this.roleArn } : undefined;
+    const annotations =
+      method instanceof Irsa && annotateServiceAccount ? { "eks.amazonaws.com/role-arn": this.roleArn } : undefined;
     const inCluster = { provider: cluster.kubernetesProvider, dependsOn };
     let annotated: Annotations | undefined;
-    if (props.createServiceAccount ?? true) {
+    if (props.createServiceAccount ?? annotateServiceAccount) {
       this.serviceAccount = new ServiceAccountV1(this, "ServiceAccount", {
         ...inCluster,
         metadata: { namespace, name, annotations },
@@ -88,6 +105,17 @@ export class ServiceAccountRole extends Construct implements ITerraformDependabl
     }
     for (const resource of [this.association, this.serviceAccount, annotated])
       if (resource) readiness.include(resource);
+  }
+
+  /** With Pod Identity, this includes a wait of some seconds. So the wait exists only once something depends on the role. */
+  public get fqn(): string {
+    if (!this.association) return this._created.fqn;
+    if (!this.working) {
+      const scope = new Construct(this, "Working");
+      this.working = new Readiness(scope, () => [this._created.fqn]);
+      this.working.include(PodIdentity.of(this.cluster).waitUntilEffective(scope, this.association));
+    }
+    return this.working.fqn;
   }
 
   /** Attaches a managed policy. The id names the attachment. */

@@ -1,10 +1,9 @@
-import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import type { Release } from "@cdktf/provider-helm/lib/release";
 import { DefaultTokenResolver, Lazy, ref, StringConcat, TerraformStack, Token, Tokenization } from "cdktf";
 import { Construct } from "constructs";
 import { EksConnectionBase, IEksConnection } from "../connection/connection-base";
 import { declarePermission } from "../iam/deployer-permissions";
-import { AwsEnvironment } from "../iam/environment";
+import { AwsEnvironment, findAwsProvider } from "../iam/environment";
 import { attributesOf, Block } from "../terraform/blocks";
 import { warn } from "../terraform/errors";
 import { hcl } from "../terraform/expression";
@@ -56,11 +55,7 @@ function placeInEcr(scope: Construct, url: string): Record<string, string> | und
 }
 
 function hasEphemeralEcrToken(cluster: IEksConnection): boolean {
-  const provider =
-    cluster.awsProvider ??
-    TerraformStack.of(cluster)
-      .allProviders()
-      .find((found) => found instanceof AwsProvider);
+  const provider = cluster.awsProvider ?? findAwsProvider(TerraformStack.of(cluster));
   const version = provider?.terraformGeneratorMetadata?.providerVersion;
   return version === undefined || version.localeCompare("6.22", "en", { numeric: true }) >= 0;
 }

@@ -17,8 +17,14 @@ export interface ExistingOptions extends ClusterOptions {
   readonly verify?: boolean;
 }
 
+/** An object that shows the construct is there, by its name or else by a label. */
+export interface Evidence extends Omit<ObjectAddress, "name"> {
+  readonly name?: string;
+  readonly labelSelector?: string;
+}
+
 /** What `dependsOn` waits for in a reference. Unless `verify` is off, it fails while the cluster lacks `object`. */
-export function existingGate(scope: Construct, options: ExistingOptions, object: ObjectAddress): Resource {
+export function existingGate(scope: Construct, options: ExistingOptions, object: Evidence): Resource {
   const dependsOn = clusterDependencies(scope, options);
   const gate = nullResource(scope, "Ready", { dependsOn });
   if (options.verify === false) return gate;
@@ -28,13 +34,15 @@ export function existingGate(scope: Construct, options: ExistingOptions, object:
     provider: options.cluster.kubernetesProvider,
     dependsOn,
     ...type,
-    fieldSelector: `metadata.name=${name}`,
+    fieldSelector: name && `metadata.name=${name}`,
   });
+  const where = type.namespace ? ` in "${type.namespace}"` : "";
+  const what = nonsensitive(`${type.kind} "${name ?? type.labelSelector}"${where}`);
   precondition(
     scope,
     gate,
     hcl`length(${found.fqn}.objects) > 0`,
-    `the cluster has no ${type.kind} "${nonsensitive(name)}". Deploy the workspace that declares it first, and check this construct's props against that one's.`,
+    `the cluster has no ${what}. Deploy the workspace that declares it first, and check this construct's props against that one's.`,
   );
   return gate;
 }

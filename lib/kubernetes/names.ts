@@ -22,3 +22,17 @@ export const RELEASE_NAME: Rule = {
   maxLength: 53,
   problem: "is not a valid Helm release name. Use up to 53 lowercase letters, digits, and inner hyphens or dots.",
 };
+
+const WORD = "[A-Za-z0-9]([\\w.-]{0,61}[A-Za-z0-9])?";
+
+/** The key of a label or an annotation. */
+export const METADATA_KEY: Rule = {
+  pattern: new RegExp(`^(${LABEL}(\\.${LABEL})*/)?${WORD}$`),
+  problem:
+    'is not a valid key. Use up to 63 letters, digits and inner _ . or -, after an optional prefix such as "example.org/".',
+};
+
+export const LABEL_VALUE: Rule = {
+  pattern: new RegExp(`^(${WORD})?$`),
+  problem: "is not a valid label value. Use up to 63 letters, digits and inner _ . or -.",
+};

@@ -1,5 +1,6 @@
 import { IConstruct } from "constructs";
 import { fail } from "../terraform/errors";
+import { checkLimitProps } from "../terraform/unknown-keys";
 import { checkInteger, checkLiteral, requireLiteralCollections, Rule } from "../terraform/validation";
 import { IImageMirror } from "./image-mirror";
 import { DNS_SUBDOMAIN } from "./names";
@@ -107,6 +108,7 @@ const QUANTITY: Rule = {
 
 export function checkWorkload(scope: IConstruct, options: WorkloadOptions): WorkloadOptions {
   const { priorityClassName, nodeSelector = {}, tolerations = [], resources = {} } = options;
+  checkLimitProps(scope, options, { keepCrdsOnDestroy: ["keepCrds"] });
   checkInteger(scope, "timeoutSeconds", options.timeoutSeconds, 1);
   if (priorityClassName !== undefined) checkLiteral(scope, "priorityClassName", priorityClassName, DNS_SUBDOMAIN);
 

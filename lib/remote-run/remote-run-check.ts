@@ -13,6 +13,9 @@ export interface RemoteRunCheckProps {
   readonly allow?: string[];
 }
 
+const IMPORT_WITH_REMOTE_BACKEND =
+  'is a RemoteBackend, and the stack has an import block, as adoptExisting makes. "cdktf diff" then passes -generate-config-out, which that backend refuses. Use CloudBackend.';
+
 /**
  * Fails the synth of a stack that would fail on a Terraform Cloud worker, which has only
  * Terraform and the stack's folder.
@@ -39,17 +42,30 @@ export class RemoteRunCheck implements IAspect {
     const stack = TerraformStack.of(scope);
     const configuration = stack.toTerraform();
     const errors: string[] = [];
+    const backend = `${stack.node.path}/backend`;
+    if (
+      scope === stack &&
+      configuration.import &&
+      configuration.terraform?.backend?.remote &&
+      !this.isAllowed(backend)
+    ) {
+      Annotations.of(scope).addWarning(`${backend} ${IMPORT_WITH_REMOTE_BACKEND}`);
+    }
 
     for (const block of blocksOf(stack, configuration)) {
       if (!isWithin(block.path, scope.node.path)) continue;
       for (const { attribute, message, isWarning } of findingsIn(block, configuration.locals ?? {})) {
         const place = attribute ? `${block.path}:${attribute}` : block.path;
-        if (this.allow.some((allowed) => isWithin(place, allowed))) continue;
+        if (this.isAllowed(place)) continue;
         if (isWarning) Annotations.of(scope).addWarning(`${place} ${message}`);
         else errors.push(`${place} ${message}`);
       }
     }
     return errors;
+  }
+
+  private isAllowed(place: string): boolean {
+    return this.allow.some((allowed) => isWithin(place, allowed));
   }
 }
 

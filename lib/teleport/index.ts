@@ -7,7 +7,7 @@ export {
   type TeleportRule,
 } from "./role-spec";
 export { TeleportCluster, type TeleportClusterProps } from "./teleport-cluster";
-export { TeleportOperator, type TeleportOperatorProps } from "./teleport-operator";
+export { type ExistingTeleportOperatorProps, TeleportOperator, type TeleportOperatorProps } from "./teleport-operator";
 export { TeleportResource, type TeleportResourceProps } from "./teleport-resource";
 export { TeleportRole, type TeleportRoleOptions, type TeleportRoleProps } from "./teleport-role";
 export { TeleportUser, type TeleportUserProps } from "./teleport-user";

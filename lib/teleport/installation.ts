@@ -64,6 +64,15 @@ export function podValues(
   };
 }
 
+export function registerOperator(scope: IConstruct, cluster: IEksConnection, namespace: string): void {
+  registerUnique(
+    scope,
+    cluster,
+    `the Teleport operator of namespace "${namespace}"`,
+    "Give one of them another namespace.",
+  );
+}
+
 /**
  * Installs one of Teleport's charts without waiting, since Helm would wait for a load balancer and a volume.
  * The CRDs do need waiting for, so they are a release of their own, which also outlasts the operator on destroy.
@@ -76,12 +85,7 @@ export function install(
 ): [release: Release, crdRelease: Release] {
   const { namespace = DEFAULT_NAMESPACE, dependsOn = [], imageMirrors = [], timeoutSeconds } = options;
   const cluster = checkConnection(scope, options.cluster);
-  registerUnique(
-    scope,
-    cluster,
-    `the Teleport operator of namespace "${namespace}"`,
-    "Give one of them another namespace.",
-  );
+  registerOperator(scope, cluster, namespace);
 
   const chart = overrideChart({ ...PINNED, name }, options.chart);
   const crds = sharedCrds(scope, cluster, name === OPERATOR_CHART ? chart : operatorChartBeside(chart), options);

@@ -1,17 +1,21 @@
 import type { Release } from "@cdktf/provider-helm/lib/release";
 import { ITerraformDependable, Token } from "cdktf";
 import { Construct } from "constructs";
-import { checkConnection } from "../connection/connection-base";
+import { requireOneStack } from "../connection/one-cluster";
 import { IGNORE_DRIFT } from "../kubernetes/manifests/drift";
 import { Manifests, ownManifests } from "../kubernetes/manifests/manifests";
-import { DNS_SUBDOMAIN } from "../kubernetes/names";
-import { fail } from "../terraform/errors";
+import { DNS_SUBDOMAIN, LABEL_VALUE, METADATA_KEY } from "../kubernetes/names";
+import { findCycle } from "../terraform/cycles";
+import { addSynthCheck, fail } from "../terraform/errors";
 import { isPlainMap } from "../terraform/escaping";
 import { addDependencies, DependencyOptions } from "../terraform/ordering";
 import { checkData } from "../terraform/plain-data";
 import { registerUnique, singleton } from "../terraform/registry";
-import { checkLiteral } from "../terraform/validation";
+import { checkLiteral, requireLiteralCollections } from "../terraform/validation";
+import { warnOfUnknownFields } from "./fields";
 import { ITeleportOperator } from "./installation";
+import { checkNotReserved } from "./reserved-names";
+import { checkRole } from "./role-checks";
 
 /** What every object of the operator takes. */
 export interface TeleportObjectOptions extends DependencyOptions {
@@ -27,17 +31,34 @@ export interface TeleportObjectOptions extends DependencyOptions {
    * @default - only the typed fields
    */
   readonly spec?: Record<string, unknown>;
+
+  /**
+   * Kubernetes labels, which the operator copies to the object in Teleport.
+   *
+   * @default - none
+   */
+  readonly labels?: Record<string, string>;
+
+  /**
+   * Kubernetes annotations, such as `teleport.dev/keep`.
+   *
+   * @default - none
+   */
+  readonly annotations?: Record<string, string>;
 }
 
-const PRESET_ROLES = ["access", "auditor", "editor"];
-
-export interface TeleportObject {
-  readonly operator: ITeleportOperator;
+export interface TeleportObject extends TeleportObjectOptions {
   readonly kind: string;
   readonly version: string;
-  readonly name: string;
   readonly spec: Record<string, unknown>;
-  readonly dependsOn?: ITerraformDependable[];
+}
+
+/** What this library's operators know beyond `ITeleportOperator`. */
+export interface OperatorTraits {
+  /** Teleport runs elsewhere, and perhaps not from its chart. */
+  readonly _isAlone?: boolean;
+  /** Ends the names of the releases, in a workspace that shares the operator with others. */
+  readonly _releaseSuffix?: string;
 }
 
 /**
@@ -53,17 +74,13 @@ export function rolesOf(operator: ITeleportOperator): Manifests {
 /** Puts an object into its operator's release for roles, users or the rest. The last two wait for the roles. */
 export function addObject(
   scope: Construct,
-  { operator, kind, version, name, spec, dependsOn }: TeleportObject,
+  { operator, kind, version, name, spec, labels, annotations, dependsOn }: TeleportObject,
 ): Release {
-  checkConnection(scope, operator.cluster);
+  requireOneStack(scope, { prop: "operator", construct: operator }, "TeleportOperator");
   checkLiteral(scope, "name", name, DNS_SUBDOMAIN);
-  const isRole = /^TeleportRole(V\d+)?$/.test(kind);
-  if (isRole && PRESET_ROLES.includes(name)) {
-    fail(
-      scope,
-      `name "${name}" is a preset role, which cannot be redefined. Choose another name, or give users the preset by its name.`,
-    );
-  }
+  const [, family, formatVersion = "5"] = /^(.*?)(?:V(\d+))?$/.exec(kind)!;
+  const isRole = family === "TeleportRole";
+  checkNotReserved(scope, family, name, (operator as OperatorTraits)._isAlone ?? false);
   registerUnique(scope, operator, `the ${isRole ? "role" : kind} "${name}"`, "Give one of them another name.");
 
   const objects = isRole
@@ -77,14 +94,44 @@ export function addObject(
     );
   }
   const copy = checkData(scope, "spec", spec);
-  objects.addManifest({
-    apiVersion: `resources.teleport.dev/${version}`,
-    kind,
-    metadata: { name, namespace: operator.namespace, ...(hasUnevenLabels(copy) && { labels: IGNORE_DRIFT }) },
-    spec: copy,
-  });
+  if (isRole) checkRole(scope, copy, Number(formatVersion));
+  warnOfUnknownFields(scope, family, copy);
+  checkMetadata(scope, labels, annotations);
+  const metadata = {
+    name,
+    namespace: operator.namespace,
+    labels: hasUnevenLabels(copy) ? { ...labels, ...IGNORE_DRIFT } : labels,
+    annotations,
+  };
+  objects.addManifest({ apiVersion: `resources.teleport.dev/${version}`, kind, metadata, spec: copy });
   addDependencies(objects.release, dependsOn);
+  if (dependsOn?.length)
+    singleton(objects, "CycleCheck", (parent, id) => refuseCycle(new Construct(parent, id), objects.release));
   return objects.release;
+}
+
+/** Objects of one sort share a release, so their dependencies can form a cycle that the code does not show. */
+function refuseCycle(scope: Construct, release: Release): Construct {
+  addSynthCheck(scope, () => {
+    const cycle = findCycle(release)?.join(" -> ");
+    const cause = "An operator's roles share one release, its users another, and its other objects a third.";
+    return (
+      cycle &&
+      `dependsOn makes a cycle: ${cycle}. ${cause} Remove one dependsOn: the operator retries an object until what it needs exists.`
+    );
+  });
+  return scope;
+}
+
+function checkMetadata(
+  scope: Construct,
+  labels: Record<string, string> = {},
+  annotations: Record<string, string> = {},
+): void {
+  requireLiteralCollections(scope, { labels, annotations });
+  for (const key of Object.keys({ ...labels, ...annotations }))
+    checkLiteral(scope, "the label or annotation", key, METADATA_KEY);
+  for (const [key, value] of Object.entries(labels)) checkLiteral(scope, `labels.${key}`, value, LABEL_VALUE);
 }
 
 /**
@@ -111,7 +158,7 @@ function releaseOf(operator: ITeleportOperator, id: string, after: ITerraformDep
     ownManifests(scope, id, {
       cluster,
       namespace,
-      name: `teleport-${id.toLowerCase()}`,
+      name: `teleport-${id.toLowerCase()}${(operator as OperatorTraits)._releaseSuffix ?? ""}`,
       dependsOn: [after],
     }),
   );

@@ -1,7 +1,7 @@
-import { Token } from "cdktf";
+import { IConstruct } from "constructs";
 import { mergeValues } from "../kubernetes/values";
-import { InputError } from "../terraform/errors";
-import { isPlainMap } from "../terraform/escaping";
+import { checkKeys, checkLimitProps } from "../terraform/unknown-keys";
+import { requireLiteralCollections } from "../terraform/validation";
 import { TeleportRoleProps } from "./teleport-role";
 
 /** The version of a role's format, which decides how it names Kubernetes resources. */
@@ -41,9 +41,9 @@ export interface TeleportKubernetesResource {
   readonly name?: string;
 
   /**
-   * Kubernetes verbs.
+   * Kubernetes verbs such as `get` and `list`, `exec` and `portforward`, or `*` alone.
    *
-   * @default - Teleport's own default
+   * @default - every verb in `deny`. In `allow` none, so that the entry grants nothing.
    */
   readonly verbs?: string[];
 }
@@ -116,90 +116,65 @@ export interface TeleportRoleConditions {
   readonly rules?: TeleportRule[];
 }
 
-/** Every kind that a V7 role knows. V8 takes the plural of any resource instead. */
-const V7_CLUSTER_KINDS = [
-  "namespace",
-  "kube_node",
-  "persistentvolume",
-  "clusterrole",
-  "clusterrolebinding",
-  "certificatesigningrequest",
-];
-const V7_NAMESPACED_KINDS = [
-  ...["pod", "secret", "configmap", "service", "serviceaccount", "persistentvolumeclaim", "kube_role", "rolebinding"],
-  ...["deployment", "replicaset", "statefulset", "daemonset", "cronjob", "job", "ingress"],
-];
-const V7_KINDS = [...V7_NAMESPACED_KINDS, ...V7_CLUSTER_KINDS];
-
-/** The kinds of the core group, the only ones for which a V8 role names no group. */
-const CORE_KINDS = [
-  ...["pods", "secrets", "configmaps", "services", "serviceaccounts", "persistentvolumeclaims", "endpoints", "events"],
-  ...["limitranges", "resourcequotas", "replicationcontrollers", "podtemplates", "bindings"],
-  ...["namespaces", "nodes", "persistentvolumes", "componentstatuses"],
+const CONDITION_KEYS = [
+  "logins",
+  "nodeLabels",
+  "kubernetesGroups",
+  "kubernetesUsers",
+  "kubernetesLabels",
+  "kubernetesResources",
+  "rules",
 ];
 
-/** A role's `spec` in Teleport's spelling, with no field that its version lacks. */
+/** Whatever a deny leaves out stays allowed. An allow without `kubernetesResources` reaches every object. */
+const LIMITS = {
+  allow: { kubernetesResources: [] },
+  deny: Object.fromEntries(CONDITION_KEYS.map((key) => [key, []])),
+};
+
+/** A role's `spec` in Teleport's spelling. */
 export function roleSpec(
+  scope: IConstruct,
   { allow, deny, options, spec }: TeleportRoleProps,
-  version: TeleportRoleVersion,
 ): Record<string, unknown> {
+  checkKeys(scope, "options", options, ["maxSessionTtl"], { maxSessionTtl: [] });
   const typed = {
-    allow: allow && conditions(allow),
-    deny: deny && conditions(deny),
+    allow: allow && conditions(scope, "allow", allow),
+    deny: deny && conditions(scope, "deny", deny),
     options: options && { max_session_ttl: options.maxSessionTtl },
   };
-  const merged = mergeValues(typed, spec);
-  for (const side of ["allow", "deny"]) {
-    const resources = isPlainMap(merged[side]) ? merged[side].kubernetes_resources : undefined;
-    if (resources !== undefined) checkResources(`${side}.kubernetesResources`, resources, version);
-  }
-  return merged;
+  return mergeValues(typed, spec);
 }
 
-function conditions(given: TeleportRoleConditions): Record<string, unknown> {
+function conditions(
+  scope: IConstruct,
+  side: keyof typeof LIMITS,
+  given: TeleportRoleConditions,
+): Record<string, unknown> {
+  const { kubernetesResources, rules } = given;
+  checkKeys(scope, side, given, CONDITION_KEYS, LIMITS[side]);
+  requireLiteralCollections(scope, { [`${side}.kubernetesResources`]: kubernetesResources });
+  // These keys reach Teleport as they are, so only a lost limit is checked here.
+  if (side === "allow") {
+    kubernetesResources?.forEach((resource, index) =>
+      checkLimitProps(scope, resource, { name: ["resourceNames"] }, `allow.kubernetesResources[${index}].`),
+    );
+    if (Array.isArray(rules))
+      rules.forEach((rule, index) =>
+        checkLimitProps(scope, rule, { where: ["conditions", "filter"] }, `allow.rules[${index}].`),
+      );
+  }
   return {
     logins: given.logins,
     node_labels: given.nodeLabels,
     kubernetes_groups: given.kubernetesGroups,
     kubernetes_users: given.kubernetesUsers,
     kubernetes_labels: given.kubernetesLabels,
-    kubernetes_resources: given.kubernetesResources?.map(({ apiGroup, name = "*", ...rest }) => ({
+    kubernetes_resources: kubernetesResources?.map(({ apiGroup, name = "*", ...rest }) => ({
       ...rest,
       name,
       api_group: apiGroup,
     })),
-    rules: given.rules,
+    rules,
   };
-}
-
-function checkResources(prop: string, resources: unknown, version: TeleportRoleVersion): void {
-  if (version === TeleportRoleVersion.V5) throw new InputError(`${prop} is not in a V5 role. Use version V7 or V8.`);
-  if (!Array.isArray(resources)) return;
-  resources.forEach((resource, index) => {
-    const problem = isPlainMap(resource) && problemWith(resource, version);
-    if (problem) throw new InputError(`${prop}[${index}].${problem}`);
-  });
-}
-
-/** Teleport would report these only in the object's status, and leave the earlier role in force. */
-function problemWith(resource: Record<string, unknown>, version: TeleportRoleVersion): string | undefined {
-  const { api_group: apiGroup, namespace } = resource;
-  const kind = String(resource.kind);
-  const isV7 = version === TeleportRoleVersion.V7;
-  if (isV7 && apiGroup !== undefined) return "apiGroup is not in a V7 role. Remove it, or use version V8.";
-  if (Token.isUnresolved(kind)) return undefined;
-
-  if (isV7 && kind !== "*" && !V7_KINDS.includes(kind)) {
-    return `kind "${kind}" is not a kind of a V7 role. Use one of ${V7_KINDS.join(", ")}, or version V8.`;
-  }
-  if (!isV7 && V7_KINDS.includes(kind)) {
-    return `kind "${kind}" is V7's spelling. Use the resource's plural, as in "pods", or version V7.`;
-  }
-  if (!isV7 && !apiGroup && !CORE_KINDS.includes(kind)) {
-    return `apiGroup is missing, and "${kind}" is not in the core group. Set it, as in "apps" or "*".`;
-  }
-  const isNamespaced = isV7 ? !V7_CLUSTER_KINDS.includes(kind) : V7_NAMESPACED_KINDS.includes(kind.replace(/s$/, ""));
-  return isNamespaced && !namespace
-    ? `namespace is missing, and "${kind}" needs one. Set it, or "*" for all.`
-    : undefined;
 }

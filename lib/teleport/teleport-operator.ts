@@ -1,12 +1,21 @@
 import type { Release } from "@cdktf/provider-helm/lib/release";
-import { Token } from "cdktf";
+import { TerraformStack, Token } from "cdktf";
 import { Construct } from "constructs";
 import { IEksConnection } from "../connection/connection-base";
+import { existingGate, ExistingOptions } from "../kubernetes/existing";
+import { DNS_LABEL } from "../kubernetes/names";
 import { fail } from "../terraform/errors";
 import { hcl } from "../terraform/expression";
-import { checkLiteralOrToken, precondition, Rule } from "../terraform/validation";
-import { DEFAULT_NAMESPACE, install, ITeleportOperator, podValues, TeleportChartOptions } from "./installation";
-import { rolesOf } from "./objects";
+import { checkLiteral, checkLiteralOrToken, precondition, Rule } from "../terraform/validation";
+import {
+  DEFAULT_NAMESPACE,
+  install,
+  ITeleportOperator,
+  podValues,
+  registerOperator,
+  TeleportChartOptions,
+} from "./installation";
+import { OperatorTraits, rolesOf } from "./objects";
 
 export interface TeleportOperatorProps extends TeleportChartOptions {
   /** The host and port of Teleport's proxy or auth service. */
@@ -30,6 +39,28 @@ export interface TeleportOperatorProps extends TeleportChartOptions {
   readonly joinMethod?: string;
 }
 
+export interface ExistingTeleportOperatorProps extends ExistingOptions {
+  /**
+   * The namespace that the operator watches.
+   *
+   * @default "teleport"
+   */
+  readonly namespace?: string;
+
+  /**
+   * Tells this workspace's Helm releases from those of others. Changing it deletes its objects and makes them again.
+   *
+   * @default - the stack's id
+   */
+  readonly owner?: string;
+}
+
+const OWNER: Rule = {
+  ...DNS_LABEL,
+  maxLength: 34,
+  problem: "cannot end the name of a Helm release. Set owner to up to 34 lowercase letters, digits and inner hyphens.",
+};
+
 const ADDRESS: Rule = {
   pattern: /^[^\s/]+:\d{1,5}$/,
   problem: 'is not a host and a port. Use the form "teleport.example.org:443".',
@@ -42,6 +73,14 @@ const AUTH_PORT = ":3025";
 
 /** Installs the operator alone, for a Teleport that runs elsewhere. It does not wait for the operator to join. */
 export class TeleportOperator extends Construct implements ITeleportOperator {
+  /** Refers to the operator of another workspace's `TeleportCluster` or `TeleportOperator`, so that this one can add roles and users. */
+  public static existing(scope: Construct, id: string, props: ExistingTeleportOperatorProps): ITeleportOperator {
+    return new ExistingOperator(scope, id, props);
+  }
+
+  /** @internal */
+  public readonly _isAlone = true;
+
   public readonly cluster: IEksConnection;
   public readonly namespace: string;
 
@@ -78,5 +117,29 @@ export class TeleportOperator extends Construct implements ITeleportOperator {
     const problem = `teleportClusterName is missing, and joining through the proxy at "${address}" needs it. Set it to the Teleport cluster's name.`;
     if (Token.isUnresolved(address)) precondition(this, this.release, hcl`endswith(${address}, ${AUTH_PORT})`, problem);
     else if (!address.endsWith(AUTH_PORT)) fail(this, problem);
+  }
+}
+
+class ExistingOperator extends Construct implements ITeleportOperator, OperatorTraits {
+  public readonly cluster: IEksConnection;
+  public readonly namespace: string;
+  public readonly fqn: string;
+  public readonly _releaseSuffix: string;
+
+  constructor(scope: Construct, id: string, props: ExistingTeleportOperatorProps) {
+    super(scope, id);
+    const owner = props.owner ?? TerraformStack.of(this).node.id.toLowerCase().replaceAll("_", "-");
+    this._releaseSuffix = `-${checkLiteral(this, "owner", owner, OWNER)}`;
+    this.cluster = props.cluster;
+    const namespace = (this.namespace = checkLiteral(
+      this,
+      "namespace",
+      props.namespace ?? DEFAULT_NAMESPACE,
+      DNS_LABEL,
+    ));
+    const labelSelector = "app.kubernetes.io/component=operator";
+    this.fqn = existingGate(this, props, { apiVersion: "apps/v1", kind: "Deployment", namespace, labelSelector }).fqn;
+    registerOperator(this, this.cluster, namespace);
+    rolesOf(this);
   }
 }

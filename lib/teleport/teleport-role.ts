@@ -1,8 +1,10 @@
 import type { Release } from "@cdktf/provider-helm/lib/release";
 import { ITerraformDependable } from "cdktf";
 import { Construct } from "constructs";
-import { withConstructPath } from "../terraform/errors";
+import { fail } from "../terraform/errors";
+import { isPlainMap } from "../terraform/escaping";
 import { checkData } from "../terraform/plain-data";
+import { checkLimitProps } from "../terraform/unknown-keys";
 import { checkLiteral, checkMember, requireLiteralCollections, Rule } from "../terraform/validation";
 import { addObject, TeleportObjectOptions } from "./objects";
 import { roleSpec, TeleportRoleConditions, TeleportRoleVersion } from "./role-spec";
@@ -74,10 +76,21 @@ export class TeleportRole extends Construct implements ITerraformDependable {
     if (ttl !== undefined) checkLiteral(this, "options.maxSessionTtl", ttl, DURATION);
     this.name = props.name;
     checkData(this, "spec", props.spec);
+    checkLimitProps(this, props, { deny: ["denies"], options: [] });
+    const spec = roleSpec(this, props);
+    for (const side of ["allow", "deny"]) {
+      if (
+        version === TeleportRoleVersion.V5 &&
+        isPlainMap(spec[side]) &&
+        spec[side].kubernetes_resources !== undefined
+      ) {
+        fail(this, `${side}.kubernetesResources is not in a V5 role. Use version V7 or V8.`);
+      }
+    }
     this.node.defaultChild = this.release = addObject(this, {
       ...props,
       ...TYPES[version],
-      spec: withConstructPath(this, () => roleSpec(props, version)),
+      spec,
     });
   }
 

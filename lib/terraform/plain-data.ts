@@ -1,6 +1,6 @@
 import { Token } from "cdktf";
 import { IConstruct } from "constructs";
-import { InputError, withConstructPath } from "./errors";
+import { fail, InputError, withConstructPath } from "./errors";
 import { isPlainMap } from "./escaping";
 
 const ADVICE: Record<string, string> = {
@@ -34,6 +34,21 @@ export function copyData<T>(path: string, value: T, parents: Set<unknown> = new 
 /** Like `copyData`, for a construct's prop. */
 export function checkData<T>(scope: IConstruct, prop: string, value: T): T {
   return withConstructPath(scope, () => copyData(prop, value));
+}
+
+/** Parses a prop that holds a JSON object. The result is absent if a token keeps synth from doing that. */
+export function readJsonProp(scope: IConstruct, prop: string, text: string): Record<string, unknown> | undefined {
+  if (typeof text !== "string") fail(scope, `${prop} is not a string. Pass the JSON as text.`);
+  try {
+    // `trim` also drops the byte order mark of a file that was read as UTF-8.
+    return Object(JSON.parse(text.trim()));
+  } catch (error) {
+    if (Token.isUnresolved(text)) return undefined;
+    return fail(
+      scope,
+      `${prop} is not JSON (${(error as Error).message}). Pass the contents of a UTF-8 file with no comments.`,
+    );
+  }
 }
 
 /** Whether there is a token anywhere in some data. */

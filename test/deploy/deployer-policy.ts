@@ -1,61 +1,68 @@
-import { TerraformOutput, TerraformStack } from "cdktf";
-import { DeployerPolicy } from "../../lib/iam";
-import { ACCOUNT_ID, AwsCall, Json, REGION, Workspace } from "../sandbox";
+import { allows, AwsCall, Json, Sandbox, Workspace } from "../sandbox";
 
-/** IAM allows it to everyone. */
-const ALWAYS_ALLOWED = "sts:GetCallerIdentity";
+export { outputDeployerPolicy } from "./policy-output";
 
-/** Adds the stack's `DeployerPolicy` as an output, for `deployerPolicyOf`. */
-export function outputDeployerPolicy(stack: TerraformStack): void {
-  new TerraformOutput(stack, "deployer_policy", { value: new DeployerPolicy(stack, "DeployerPolicy").json });
-}
+/** Gives the AWS provider a default tag, which makes most creates need a second permission. */
+export const DEFAULT_TAGS = { TF_AWS_DEFAULT_TAGS_first: "tag" };
 
 /** Read it before a destroy, which removes the outputs. */
 export function deployerPolicyOf(workspace: Workspace): Json {
-  return JSON.parse(workspace.outputs().deployer_policy);
+  return JSON.parse(workspace.outputs().deployer_policy ?? '{ "Statement": [] }');
 }
 
-/** Asserts that the policy has no wildcard action, and allows each call on the resource that it touches. */
-export function expectPolicyCovers(policy: Json, calls: AwsCall[]): void {
-  const statements: Json[] = policy.Statement;
-  expect(statements.flatMap(({ Action }) => Action).filter((action) => action.includes("*"))).toEqual([]);
+/** Asserts that the policy has no wildcard action, and that IAM would allow each call. */
+export function expectPolicyCovers({ Statement }: Json, calls: AwsCall[]): void {
+  expect(Statement.flatMap(({ Action }: Json) => Action).filter((action: string) => action.includes("*"))).toEqual([]);
+  const needs = calls.flatMap((call) => call.needs);
+  expect(needs).not.toEqual([]);
+  const denied = needs
+    .filter((need) => !allows(Statement, need))
+    .map(({ action, resource }) => `${action} on ${resource}`);
+  expect([...new Set(denied)]).toEqual([]);
+}
 
-  const needed = calls
-    .filter(({ action }) => action !== ALWAYS_ALLOWED)
-    .flatMap((call) => resourcesOf(call).map((arn) => ({ action: call.action, arn })));
-  expect(needed).not.toEqual([]);
-  const denied = needed.filter(
-    ({ action, arn }) =>
-      !statements.some(
-        ({ Action, Resource }) => Action.includes(action) && Resource.some((pattern: string) => matches(pattern, arn)),
-      ),
+/** A workspace with default tags, for an example that is given the output `deployer_policy` if it lacks that. */
+export function exampleWorkspace(
+  sandbox: Sandbox,
+  name: string,
+  env: Record<string, string> = {},
+  stack?: string,
+): Promise<Workspace> {
+  const workspace = sandbox.workspace({ env: { ...DEFAULT_TAGS, ...env } });
+  return workspace.synthApp(
+    "test/deploy/example-with-policy.ts",
+    { CLUSTER_NAME: "sandbox", ...env, EXAMPLE: name },
+    stack,
   );
-  expect([...new Set(denied.map(({ action, arn }) => `${action} on ${arn}`))]).toEqual([]);
 }
 
-function matches(pattern: string, arn: string): boolean {
-  const literals = pattern.split("*").map((text) => text.replace(/[^\w]/g, "\\$&"));
-  return new RegExp(`^${literals.join(".*")}$`).test(arn);
+/** Permission for an example's resources that are not this library's. */
+export function ownResources(Resource: string, ...Action: string[]): Json {
+  return { Effect: "Allow", Action, Resource };
 }
 
-/** What IAM checks a call against, by the service authorization reference. `*` is an action that takes no resource. */
-function resourcesOf({ action, parameters: given }: AwsCall): string[] {
-  const [service, name] = action.split(":");
-  const arn = (resource: string) => `arn:aws:${service}:${service === "iam" ? "" : REGION}:${ACCOUNT_ID}:${resource}`;
-  const whole = given.resourceArn ?? given.OpenIDConnectProviderArn;
-  if (whole) return [whole];
+export const ROLE_ACTIONS = ["CreateRole", "DeleteRole", "GetRole", "GetRolePolicy", "TagRole", "UntagRole"]
+  .concat("ListAttachedRolePolicies", "ListInstanceProfilesForRole", "ListRolePolicies")
+  .map((action) => `iam:${action}`);
 
-  if (service === "ecr")
-    return (given.repositoryNames ?? [given.repositoryName]).map((repository?: string) =>
-      repository ? arn(`repository/${repository}`) : name === "DescribeRepositories" ? arn("repository/*") : "*",
-    );
-  if (given.RoleName) return [arn(`role${given.Path ?? "/"}${given.RoleName}`)];
-  if (given.Url) return [arn(`oidc-provider/${given.Url.replace("https://", "")}`)];
-  if (service !== "eks" || name === "DescribeAddonVersions") return ["*"];
-
-  const cluster = given.clusterName ?? given.name;
-  if (/^Create|^List(AccessEntries|Addons|PodIdentity)|Cluster$/.test(name)) return [arn(`cluster/${cluster}`)];
-  if (given.addonName) return [arn(`addon/${cluster}/${given.addonName}/id`)];
-  if (given.associationId) return [arn(`podidentityassociation/${cluster}/${given.associationId}`)];
-  return [arn(given.principalArn ? `access-entry/${cluster}/role/id` : `cluster/${cluster}`)];
+/**
+ * For a deployed example: holds each call so far to its `DeployerPolicy`. Then, with IAM enforcing that policy,
+ * it deploys other default tags, and destroys the example.
+ */
+export async function changeAndDestroyUnderPolicy(
+  sandbox: Sandbox,
+  workspace: Workspace,
+  ...own: Json[]
+): Promise<void> {
+  const Statement = [...deployerPolicyOf(workspace).Statement, ...own];
+  expectPolicyCovers({ Statement }, sandbox.aws.calls);
+  sandbox.aws.policies.set(workspace.principalArn, Statement);
+  try {
+    delete workspace.env.TF_AWS_DEFAULT_TAGS_first;
+    workspace.env.TF_AWS_DEFAULT_TAGS_second = "tag";
+    expect(await workspace.apply()).toMatch(/Apply complete! Resources: \d+ added, [1-9]\d* changed/);
+    await workspace.destroy();
+  } finally {
+    sandbox.aws.policies.delete(workspace.principalArn);
+  }
 }

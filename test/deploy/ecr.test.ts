@@ -1,15 +1,30 @@
 import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import { TerraformOutput, TerraformStack, TerraformVariable } from "cdktf";
 import { EcrPullThroughCache, EcrRepository } from "../../lib";
-import { ACCOUNT_ID, AwsCall, REGION, useSandbox, Workspace } from "../sandbox";
+import { ACCOUNT_ID, allows, AwsCall, REGION, useSandbox, Workspace } from "../sandbox";
 import { stepsInOrder } from "../steps";
-import { deployerPolicyOf, expectPolicyCovers, outputDeployerPolicy } from "./deployer-policy";
+import {
+  changeAndDestroyUnderPolicy,
+  deployerPolicyOf,
+  exampleWorkspace,
+  expectPolicyCovers,
+  outputDeployerPolicy,
+  ownResources,
+  ROLE_ACTIONS,
+} from "./deployer-policy";
 
 const sandbox = useSandbox({ cluster: false });
 
 const PULL = ["ecr:BatchCheckLayerAvailability", "ecr:BatchGetImage", "ecr:GetDownloadUrlForLayer"];
 const SIGN_IN = { Effect: "Allow", Action: "ecr:GetAuthorizationToken", Resource: "*" };
 const REGISTRY = `${ACCOUNT_ID}.dkr.ecr.${REGION}.amazonaws.com`;
+
+const OWN_RULE = {
+  rulePriority: 10,
+  description: "${kept}",
+  selection: { tagStatus: "any", countType: "imageCountMoreThan", countNumber: 9 },
+  action: { type: "expire" },
+};
 
 const arnOf = (name: string) => `arn:aws:ecr:${REGION}:${ACCOUNT_ID}:repository/${name}`;
 const keyArn = (id: string) => `arn:aws:kms:${REGION}:${ACCOUNT_ID}:key/${id}`;
@@ -19,10 +34,15 @@ async function repositories(): Promise<Record<string, any>> {
   return Object.fromEntries(all.map((repository: any) => [repository.repositoryName, repository]));
 }
 
-async function pushImage(repositoryName: string): Promise<void> {
+async function pushImage(repositoryName: string, imageTag = "v1", size = 0): Promise<void> {
   const mediaType = "application/vnd.docker.distribution.manifest.v2+json";
-  const imageManifest = JSON.stringify({ schemaVersion: 2, mediaType, config: {}, layers: [] });
-  await sandbox.aws.ecr("PutImage", { repositoryName, imageManifest, imageTag: "v1" });
+  const imageManifest = JSON.stringify({
+    schemaVersion: 2,
+    mediaType,
+    config: { size },
+    layers: [{ digest: `sha256:${size}`, size }],
+  });
+  await sandbox.aws.ecr("PutImage", { repositoryName, imageManifest, imageTag });
 }
 
 async function tagsIn(repositoryName: string): Promise<string[]> {
@@ -31,7 +51,9 @@ async function tagsIn(repositoryName: string): Promise<string[]> {
 
 describe.each([6, 5] as const)("with AWS provider %d", (awsProvider) => {
   const named = (name: string) => `v${awsProvider}/${name}`;
-  const [puller, pusher, node] = ["puller", "pusher", "node"].map((name) => `${name}${awsProvider}`);
+  const [puller, pusher, builder, node] = ["puller", "pusher", "builder", "node"].map(
+    (name) => `${name}${awsProvider}`,
+  );
   const description = 'keep ${these} "%{ images }"';
   let workspace: Workspace;
   let firstCall: number;
@@ -54,7 +76,12 @@ describe.each([6, 5] as const)("with AWS provider %d", (awsProvider) => {
     absent.shareWithOrganization("o-a1b2c3d4e5");
     absent.grantPush("Ci", pusher);
 
-    new EcrRepository(stack, "Present", { name: named("present"), adoptExisting: true });
+    const lifecyclePolicyJson = `\uFEFF${JSON.stringify({ rules: [OWN_RULE] }, undefined, 2).replaceAll("\n", "\r\n")}`;
+    new EcrRepository(stack, "Present", {
+      name: named("present"),
+      adoptExisting: true,
+      lifecyclePolicyJson,
+    }).grantPullPush("Cache", builder);
     new EcrRepository(stack, "Full", {
       name: named("full"),
       adoptExisting: true,
@@ -76,7 +103,7 @@ describe.each([6, 5] as const)("with AWS provider %d", (awsProvider) => {
 
   beforeAll(async () => {
     const { aws } = sandbox;
-    for (const role of [puller, pusher, node]) await aws.createRole(role);
+    for (const role of [puller, pusher, builder, node]) await aws.createRole(role);
     for (const name of ["present", "foreign", "k8s/pause"])
       await aws.ecr("CreateRepository", { repositoryName: named(name) });
     const encryptionConfiguration = { encryptionType: "KMS", kmsKey: keyArn("old") };
@@ -132,6 +159,23 @@ describe.each([6, 5] as const)("with AWS provider %d", (awsProvider) => {
       },
       { rulePriority: 3, action, selection: { tagStatus: "any", countType: "imageCountMoreThan", countNumber: 500 } },
     ]);
+  });
+
+  step("takes a whole lifecycle policy as it is", async () => {
+    const { lifecyclePolicyText } = await sandbox.aws.ecr("GetLifecyclePolicy", { repositoryName: named("present") });
+    expect(JSON.parse(lifecyclePolicyText).rules).toEqual([OWN_RULE]);
+  });
+
+  step("grantPullPush allows both, and no delete", async () => {
+    const statements = await sandbox.aws.inlineStatements(builder);
+    const may = (action: string, name: string) =>
+      allows(statements, { action: `ecr:${action}`, resource: arnOf(named(name)) });
+    expect(["GetDownloadUrlForLayer", "PutImage", "BatchDeleteImage"].map((action) => may(action, "present"))).toEqual([
+      true,
+      true,
+      false,
+    ]);
+    expect(may("PutImage", "absent")).toBe(false);
   });
 
   step("shares pulls with accounts and an organization", async () => {
@@ -210,7 +254,10 @@ describe.each([6, 5] as const)("with AWS provider %d", (awsProvider) => {
   });
 
   step("destroys only what it manages, with no call that DeployerPolicy leaves out", async () => {
-    const policy = deployerPolicyOf(workspace);
+    // The code does not name the adopted repository's key.
+    const policy = {
+      Statement: [...deployerPolicyOf(workspace).Statement, ownResources(keyArn("old"), "kms:RetireGrant")],
+    };
 
     await workspace.synth(define()).destroy();
 
@@ -220,19 +267,44 @@ describe.each([6, 5] as const)("with AWS provider %d", (awsProvider) => {
   });
 });
 
-test("the example deploys from a remote worker, and destroy spares its images", async () => {
-  const env = { CLUSTER_NAME: "sandbox", TF_CLOUD_ORGANIZATION: "example" };
-  const workspace = await sandbox.workspace().synthApp("examples/ecr/main.ts", env);
+test("the example deploys from a remote worker under its DeployerPolicy, adopts what the cache made, and destroy spares its images", async () => {
+  sandbox.aws.calls.length = 0;
+  // The cache made this one by itself, on a first pull.
+  await sandbox.aws.ecr("CreateRepository", { repositoryName: "quay/prometheus/node-exporter" });
+  const workspace = await exampleWorkspace(sandbox, "ecr", { TF_CLOUD_ORGANIZATION: "example" });
 
   await workspace.remoteRun();
 
-  expect(workspace.outputs()).toEqual({
+  expect(workspace.outputs()).toMatchObject({
     repository_url: `${REGISTRY}/sandbox/app`,
     node_exporter_image: `${REGISTRY}/quay/prometheus/node-exporter`,
   });
   expect((await workspace.plan()).changes).toEqual([]);
 
   await pushImage("sandbox/app");
-  await expect(workspace.destroy()).rejects.toThrow(/not empty/);
+  const own = ownResources(`arn:aws:iam::${ACCOUNT_ID}:role/sandbox-*`, ...ROLE_ACTIONS);
+  const Statement = [...deployerPolicyOf(workspace).Statement, own];
+  await expect(changeAndDestroyUnderPolicy(sandbox, workspace, own)).rejects.toThrow(/not empty/);
   expect(await tagsIn("sandbox/app")).toEqual(["v1"]);
+
+  await sandbox.aws.ecr("BatchDeleteImage", { repositoryName: "sandbox/app", imageIds: [{ imageTag: "v1" }] });
+  await workspace.destroy();
+  expectPolicyCovers({ Statement }, sandbox.aws.calls);
+});
+
+test("mutableTagPatterns lets only those tags move, and can be removed again", async () => {
+  const withPatterns = (mutableTagPatterns: string[]) => (stack: TerraformStack) => {
+    new AwsProvider(stack, "Aws");
+    new EcrRepository(stack, "Images", { name: "moving", mutableTagPatterns, forceDelete: true });
+  };
+  const workspace = sandbox.workspace();
+  await workspace.deploy(withPatterns(["latest", "cache-*"]));
+  await pushImage("moving", "cache-1", 1);
+  await pushImage("moving", "cache-1", 2);
+  await pushImage("moving", "v1", 3);
+  await expect(pushImage("moving", "v1", 4)).rejects.toThrow(/Image(Tag)?AlreadyExists/);
+  expect((await workspace.plan()).changes).toEqual([]);
+
+  await workspace.deploy(withPatterns([]));
+  await expect(pushImage("moving", "cache-1", 5)).rejects.toThrow(/Image(Tag)?AlreadyExists/);
 });

@@ -5,8 +5,9 @@ import { Release } from "@cdktf/provider-helm/lib/release";
 import { TerraformStack, TerraformVariable } from "cdktf";
 import { EksConnection, HelmfileReleaseSet, HelmfileReleaseSetProps } from "../../lib";
 import { write } from "../helmfile/project";
-import { secretData, useSandbox, Workspace } from "../sandbox";
+import { arnOf, secretData, useSandbox, Workspace } from "../sandbox";
 import { stepsInOrder } from "../steps";
+import { changeAndDestroyUnderPolicy, exampleWorkspace, ownResources } from "./deployer-policy";
 
 const sandbox = useSandbox();
 
@@ -20,11 +21,9 @@ async function revisionsOf(namespace: string, name: string): Promise<string[]> {
 test("the two-workspaces example installs the selected releases through a kubeconfig in remote state", async () => {
   const { kube } = sandbox.cluster;
   const apiKey = 'se"cret, ${x}\n{{ y }}';
-  const synth = (workspace: Workspace, stack: string) =>
-    workspace.synthApp("examples/two-workspaces/main.ts", { CLUSTER_NAME: "sandbox" }, stack);
   const [cluster, apps] = await Promise.all([
-    synth(sandbox.workspace(), "cluster"),
-    synth(sandbox.workspace({ env: { TF_VAR_api_key: apiKey } }), "apps"),
+    exampleWorkspace(sandbox, "two-workspaces", {}, "cluster"),
+    exampleWorkspace(sandbox, "two-workspaces", { TF_VAR_api_key: apiKey }, "apps"),
   ]);
   // The sandbox keeps a state in a file, where Terraform Cloud would serve it.
   const ClusterState = { backend: "local", config: { path: cluster.stateFile } };
@@ -51,7 +50,12 @@ test("the two-workspaces example installs the selected releases through a kubeco
   expect(readFileSync(join(apps.folder, "cdk.tf.json"), "utf8")).not.toContain("cret, ");
   expect((await apps.plan()).changes).toEqual([]);
 
-  await apps.destroy();
+  apps.env.TF_VAR_api_key = "another";
+  await changeAndDestroyUnderPolicy(
+    sandbox,
+    apps,
+    ownResources(arnOf("eks", "cluster/sandbox"), "eks:DescribeCluster"),
+  );
   expect(await kube.list("apps/v1/Deployment", "example")).toEqual([]);
 });
 

@@ -7,7 +7,7 @@ import { releaseNameFor } from "../../lib/kubernetes/release-names";
 import { ACCOUNT_ID, eventually, Json, REGION, upstreamPath, useSandbox, Workspace } from "../sandbox";
 import { stepsInOrder } from "../steps";
 import { expectSettled } from "./auth/support";
-import { deployerPolicyOf, expectPolicyCovers } from "./deployer-policy";
+import { changeAndDestroyUnderPolicy, exampleWorkspace } from "./deployer-policy";
 import { knownAtPlan } from "./tokens";
 
 const sandbox = useSandbox();
@@ -28,9 +28,7 @@ beforeAll(async () => {
   await sandbox.cluster.kube.patch("v1/Namespace", "kube-system", {
     metadata: { labels: { "pod-security.kubernetes.io/enforce": "restricted" } },
   });
-  workspace = await sandbox
-    .workspace({ env: { TF_VAR_controller_image: IMAGE } })
-    .synthApp("examples/identity/main.ts", { CLUSTER_NAME: "sandbox" });
+  workspace = await exampleWorkspace(sandbox, "identity", { TF_VAR_controller_image: IMAGE });
   await workspace.remoteRun();
 });
 
@@ -159,15 +157,13 @@ const upstreamCrd = upstreamPath("kube-aws-iam-controller", "awsiamroles.crd.yam
   expect(stored.spec).toEqual(spec);
 });
 
-step("plans nothing more, and destroys cleanly with no call that DeployerPolicy leaves out", async () => {
+step("plans nothing more, and changes and is destroyed under its DeployerPolicy", async () => {
   await expectSettled(workspace);
-  const policy = deployerPolicyOf(workspace);
-  await workspace.destroy();
+  await changeAndDestroyUnderPolicy(sandbox, workspace);
   expect(await roles()).toEqual([]);
   expect(
     await sandbox.cluster.kube.find("apiextensions.k8s.io/v1/CustomResourceDefinition", "awsiamroles.zalando.org"),
   ).toBeUndefined();
-  expectPolicyCovers(policy, sandbox.aws.calls);
 });
 
 step("reuses an OIDC provider, a service account and a role that exist, on AWS provider 5", async () => {
@@ -189,6 +185,13 @@ step("reuses an OIDC provider, a service account and a role that exist, on AWS p
       resources: ["arn:aws:s3:::${aws:username}"],
       conditions: { Bool: { "aws:SecureTransport": ["false"] } },
       deny: true,
+    });
+    new ServiceAccountRole(stack, "Later", {
+      cluster,
+      method,
+      namespace: "default",
+      serviceAccount: "later",
+      annotateServiceAccount: false,
     });
     const controller = new AwsIamRoleController(stack, "Controller", {
       cluster,
@@ -231,6 +234,10 @@ step("reuses an OIDC provider, a service account and a role that exist, on AWS p
   expect(await sandbox.aws.inlineStatements((await roleFor("kube-aws-iam-controller")).RoleName)).toEqual([
     { Effect: "Allow", Action: ["sts:AssumeRole"], Resource: existing },
   ]);
+  expect(await sandbox.cluster.kube.find("v1/ServiceAccount", "default/later")).toBeUndefined();
+  expect(Object.values((await trustOf("later"))[0].Condition.StringEquals)).toContain(
+    "system:serviceaccount:default:later",
+  );
   expect(workspace.outputs().release).toBe(releaseNameFor("aws-iam-role", longName));
   await expectSettled(workspace);
 });

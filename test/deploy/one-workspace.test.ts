@@ -1,19 +1,18 @@
 import { role } from "../auth/fixtures";
-import { useSandbox } from "../sandbox";
+import { arnOf, useSandbox } from "../sandbox";
 import { expectSettled } from "./auth/support";
+import { changeAndDestroyUnderPolicy, exampleWorkspace, ownResources } from "./deployer-policy";
 
 const sandbox = useSandbox({ cluster: false });
 
-test("the one-workspace example creates a cluster and fills it in one remote run", async () => {
+test("the one-workspace example creates a cluster and fills it in one remote run, and changes and is destroyed under its DeployerPolicy", async () => {
   const env = {
     TF_VAR_cluster_role_arn: role("cluster"),
     TF_VAR_developer_role_arn: role("dev"),
     TF_VAR_subnet_ids: '["subnet-1", "subnet-2"]',
   };
   await sandbox.aws.createPrincipal(role("dev"));
-  const workspace = await sandbox
-    .workspace({ env })
-    .synthApp("examples/one-workspace/main.ts", { CLUSTER_NAME: "new" });
+  const workspace = await exampleWorkspace(sandbox, "one-workspace", { ...env, CLUSTER_NAME: "new" });
   await workspace.remoteRun();
 
   const { kube } = await sandbox.controlPlane("new");
@@ -24,4 +23,8 @@ test("the one-workspace example creates a cluster and fills it in one remote run
     associatedAccessPolicies: [{ accessScope: { type: "namespace", namespaces: ["web"] } }],
   });
   await expectSettled(workspace);
+
+  const onCluster = ["CreateCluster", "DeleteCluster", "DescribeCluster", "UntagResource"].map((verb) => `eks:${verb}`);
+  const own = [ownResources(arnOf("eks", "cluster/new"), ...onCluster), ownResources(role("cluster"), "iam:PassRole")];
+  await changeAndDestroyUnderPolicy(sandbox, workspace, ...own);
 });

@@ -2,9 +2,12 @@ import * as path from "node:path";
 import { TerraformStack } from "cdktf";
 import { TeleportOperator, TeleportRole, TeleportRoleVersion, TeleportUser, WorkloadOptions } from "../../lib";
 import { PLACEMENT, WORKLOAD } from "../kubernetes/workload";
-import { eventually, Json, useSandbox } from "../sandbox";
-import { FINALIZER, reconcileTeleport, TELEPORT_TYPES } from "../sandbox/stand-ins/teleport-operator";
+import { eventually, Json, useSandbox, Workspace } from "../sandbox";
+import { FINALIZER, reconcileTeleport, roleAllows, TELEPORT_TYPES } from "../sandbox/stand-ins/teleport-operator";
+import { stepsInOrder } from "../steps";
+import { REFUSED_ROLES } from "../teleport/fixtures";
 import { expectSettled } from "./auth/support";
+import { changeAndDestroyUnderPolicy, exampleWorkspace } from "./deployer-policy";
 import { connect, CRD_TYPE } from "./kubernetes/support";
 
 const sandbox = useSandbox();
@@ -19,18 +22,24 @@ async function allObjects(): Promise<Json[]> {
 }
 
 /** Until then, a wrong order of deletion would go unpunished. */
-const finalizersAreOn = () =>
+const operatorAcceptsAll = () =>
   eventually(async () => {
-    for (const { metadata } of await allObjects()) expect(metadata.finalizers).toEqual([FINALIZER]);
-  });
+    for (const { metadata, status } of await allObjects()) {
+      expect([metadata.finalizers, status.conditions[0].message]).toEqual([[FINALIZER], ""]);
+    }
+  }, 15);
 
 async function expectNothingLeft(): Promise<void> {
   const crds = await sandbox.cluster.kube.list("apiextensions.k8s.io/v1/CustomResourceDefinition");
   expect(crds.filter(({ spec }) => spec.group === "resources.teleport.dev")).toEqual([]);
 }
 
-test("the example deploys in one remote run without a load balancer's address, and destroys", async () => {
-  const workspace = await sandbox.workspace().synthApp("examples/teleport/main.ts", { CLUSTER_NAME: "sandbox" });
+const LINUX = { "kubernetes.io/os": "linux" };
+const step = stepsInOrder();
+let workspace: Workspace;
+
+step("the example deploys in one remote run without a load balancer's address", async () => {
+  workspace = await exampleWorkspace(sandbox, "teleport");
   await workspace.remoteRun();
 
   expect(await valuesIn("teleport")).toMatchObject({ clusterName: "teleport.example.org", acme: true });
@@ -49,10 +58,64 @@ test("the example deploys in one remote run without a load balancer's address, a
   expect(await specOf(TELEPORT_TYPES.token, "teleport/ec2-nodes")).toMatchObject({
     allow: [{ aws_account: "111122223333" }],
   });
-  await finalizersAreOn();
+  await operatorAcceptsAll();
+  const { kube } = sandbox.cluster;
+  expect((await kube.get("v1/PersistentVolumeClaim", "teleport/teleport-cluster")).spec.storageClassName).toBe("gp2");
+  expect(await valuesIn("teleport")).toMatchObject({ nodeSelector: LINUX, operator: { nodeSelector: LINUX } });
   await expectSettled(workspace);
+});
 
-  await workspace.destroy();
+step("a second workspace adds a role and a user, whose deny covers every verb", async () => {
+  const { kube } = sandbox.cluster;
+  const team = sandbox.workspace();
+  await team.deploy((stack) => {
+    const operator = TeleportOperator.existing(stack, "Operator", { cluster: connect(sandbox, stack), owner: "team" });
+    const { name } = new TeleportRole(stack, "Role", {
+      operator,
+      name: "no-secrets",
+      labels: { team: "web" },
+      annotations: { note: "${x} {{ y }}" },
+      allow: { kubernetesResources: [{ kind: "*", apiGroup: "*", namespace: "*", verbs: ["*"] }] },
+      deny: { kubernetesResources: [{ kind: "secrets", namespace: "*" }] },
+      spec: { options: { max_sesion_ttl: "1h" } },
+    });
+    new TeleportUser(stack, "User", { operator, name: "team", roles: [name] });
+  });
+  await operatorAcceptsAll();
+  const { metadata, spec } = await kube.get(TELEPORT_TYPES.roleV8, "teleport/no-secrets");
+  expect(metadata).toMatchObject({ labels: { team: "web" }, annotations: { note: "${x} {{ y }}" } });
+  expect([roleAllows(spec, "get", "pods"), roleAllows(spec, "get", "secrets"), spec.options]).toEqual([
+    true,
+    false,
+    {},
+  ]);
+  await expectSettled(team);
+
+  await team.destroy();
+  expect((await allObjects()).map(({ metadata }) => metadata.name)).toEqual(["developer", "on-call", "ec2-nodes"]);
+});
+
+step("Teleport refuses the roles that synth refuses", async () => {
+  const { kube } = sandbox.cluster;
+  for (const [name, spec] of Object.entries(REFUSED_ROLES)) {
+    await kube.create({
+      apiVersion: "resources.teleport.dev/v1",
+      kind: "TeleportRoleV8",
+      metadata: { namespace: "teleport", name },
+      spec,
+    });
+    await eventually(
+      async () =>
+        expect((await kube.get(TELEPORT_TYPES.roleV8, `teleport/${name}`)).status.conditions[0].status).toBe("False"),
+      15,
+    );
+    await kube.delete(TELEPORT_TYPES.roleV8, `teleport/${name}`);
+  }
+});
+
+step("the example is repaired and destroyed under its DeployerPolicy", async () => {
+  await sandbox.cluster.kube.patch(TELEPORT_TYPES.user, "teleport/on-call", { spec: { roles: ["editor"] } });
+  await changeAndDestroyUnderPolicy(sandbox, workspace);
   await expectNothingLeft();
 });
 
@@ -90,7 +153,7 @@ test("the operator alone survives dropping a held role, a chart upgrade that cha
     joinMethod: "kubernetes",
   });
   expect(await specOf(TELEPORT_TYPES.roleV5, "access/old")).toEqual({ allow: { logins: ["{{internal.logins}}"] } });
-  await finalizersAreOn();
+  await operatorAcceptsAll();
 
   await workspace.deploy(define(["kept"]));
   await eventually(async () =>

@@ -1,6 +1,6 @@
-import { TerraformStack, TerraformVariable } from "cdktf";
+import { RemoteBackend, TerraformStack, TerraformVariable } from "cdktf";
 import { EcrPullThroughCache, EcrPullThroughCacheProps } from "../../lib/ecr";
-import { addressesOf, resourcesOf, testStack } from "../assertions";
+import { addressesOf, resourcesOf, synthesize, testStack, warningsOf } from "../assertions";
 
 const SECRET = "arn:aws:secretsmanager:us-east-1:111122223333:secret:ecr-pullthroughcache/hub-AbCdEf";
 
@@ -57,4 +57,41 @@ test("refuses a token where synth must know the value", () => {
 
   expect(() => cache().mirrorRepository(token)).toThrow("upstreamPath is a token");
   expect(() => new EcrPullThroughCache(stack, "B", { upstreamRegistry: token, prefix: "b1" })).toThrow("is a token");
+});
+
+test.each(["gcr.io", "mcr.microsoft.com", "index.docker.io"])(
+  "warns that ECR does not cache %s",
+  (upstreamRegistry) => {
+    cache({ upstreamRegistry });
+    expect(warningsOf(stack)).toEqual([expect.stringContaining(`"${upstreamRegistry}" is not on ECR's list`)]);
+  },
+);
+
+test.each([
+  ["a/b", "a--b"],
+  ["a--b", "a/b"],
+])("refuses %s beside %s, which would share an address", (first, second) => {
+  const quay = cache();
+  quay.mirrorRepository(first);
+  expect(() => quay.mirrorRepository(second)).toThrow(
+    `"${first}" and "${second}" would have the same Terraform address.`,
+  );
+});
+
+test("adopts by default, unless an import would break the stack", () => {
+  const imports = (propsFor: () => Partial<EcrPullThroughCacheProps>) => {
+    ({ stack } = testStack());
+    cache(propsFor()).mirrorRepository("a");
+    return "import" in synthesize(stack);
+  };
+  const byToken = () => ({ prefix: new TerraformVariable(stack, "prefix", {}).stringValue });
+  const remotely = () => new RemoteBackend(stack, { organization: "a", workspaces: { name: "a" } }) && {};
+  const cases = [
+    () => ({}),
+    () => ({ adoptExisting: false }),
+    byToken,
+    () => ({ ...byToken(), adoptExisting: true }),
+    remotely,
+  ];
+  expect(cases.map(imports)).toEqual([true, false, false, true, false]);
 });

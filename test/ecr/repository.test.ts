@@ -1,8 +1,8 @@
 import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import { TerraformStack, TerraformVariable } from "cdktf";
-import { EcrRepository, EcrLifecycleRule } from "../../lib/ecr";
+import { EcrRepository, EcrLifecycleRule, EcrRepositoryProps } from "../../lib/ecr";
 import { lifecyclePolicy } from "../../lib/ecr/lifecycle-rule";
-import { addressesOf, resourcesOf, synthesize, testStack } from "../assertions";
+import { addressesOf, resourcesOf, synthesize, testStack, warningsOf } from "../assertions";
 
 const KEY = "arn:aws:kms:us-east-1:111122223333:key/1234abcd";
 
@@ -133,3 +133,32 @@ describe("lifecycle rules", () => {
     );
   });
 });
+
+test.each(["tagPrefixes", "tagPatterns"])("warns that several %s must all match", (key) => {
+  new EcrRepository(stack, "Images", { name: "app", lifecycleRules: [{ [key]: ["api", "web"], maxImageCount: 1 }] });
+  expect(warningsOf(stack)).toEqual([
+    expect.stringContaining('selects only images that have a tag for each of ["api","web"].'),
+  ]);
+});
+
+test.each<[Partial<EcrRepositoryProps>, string]>([
+  [{ mutableTagPatterns: ["a*b*c*"] }, 'mutableTagPatterns[0] "a*b*c*" is not a tag pattern.'],
+  [{ mutableTagPatterns: [..."abcdef"] }, "Give a list of at most 5 patterns."],
+  [{ mutableTagPatterns: ["latest"], immutableTags: false }, "has no effect with immutableTags: false"],
+  [{ lifecyclePolicyJson: "rules: []" }, "lifecyclePolicyJson is not JSON"],
+  [{ lifecyclePolicyJson: '{ "rules": [] }' }, "lifecyclePolicyJson has no rules"],
+  [{ lifecyclePolicyJson: '{ "rules": [{}] }', lifecycleRules: [{ maxImageCount: 1 }] }, "is the whole policy"],
+])("refuses the props %j", (props, message) => {
+  expect(() => new EcrRepository(stack, "Images", { name: "app", ...props })).toThrow(message);
+});
+
+test.each(["5.100.0", "~> 5.0", ">= 5.0, < 6.0", "6.7.0"])(
+  "refuses mutableTagPatterns with the AWS provider %s",
+  (version) => {
+    new EcrRepository(stack, "Images", { name: "app", mutableTagPatterns: ["latest"] });
+    stack.addOverride("terraform.required_providers.aws.version", version);
+    expect(() => synthesize(stack)).toThrow(
+      `mutableTagPatterns needs AWS provider 6.8, and the stack asks for "${version}"`,
+    );
+  },
+);

@@ -19,6 +19,10 @@ test.each<[Partial<ServiceAccountRoleProps>, string]>([
   [{ policyArns: { read: "ReadOnlyAccess" } }, `policyArns.read "ReadOnlyAccess" is not a policy's ARN`],
   [{ policyArns: Token.asStringMap({}) }, "policyArns is a token as a whole"],
   [{ permissionsBoundary: "Cap" }, `permissionsBoundary "Cap" is not a policy's ARN`],
+  [{ path: "pods" }, 'path "pods" is not an IAM path'],
+  [{ policyDocuments: { a: "// vendor\n{}" } }, "policyDocuments.a is not JSON"],
+  [{ policyDocuments: { a: "{}" } }, "policyDocuments.a has no Statement"],
+  [{ policyDocuments: { a: { Statement: [] } as never } }, "policyDocuments.a is not a string"],
   [{ statements: [{ actions: [], resources: ["*"] }] }, "statements[0] has no actions or no resources"],
   [{ statements: [{ actions: ["GetObject"], resources: ["*"] }] }, 'actions[0] "GetObject" is not an IAM action'],
 ])("refuses %j", (props, message) => {
@@ -79,5 +83,19 @@ test("makes the add-on and the OIDC provider once, for roles declared earlier to
   expect(localIn(firstAssociation.depends_on, "PodIdentity")).toEqual([`\${aws_eks_addon.${addon}.id}`]);
   expect(localIn(firstWebRole.assume_role_policy, "ProviderArn")).toBe(
     `\${aws_iam_openid_connect_provider.${provider}.arn}`,
+  );
+});
+
+test("takes tags, and a policy as Windows saves it, up to IAM's limit", () => {
+  const { stack, role } = setUp();
+  const policyOf = (Sid: string) => `\uFEFF\r\n{\r\n  "Statement": [{ "Sid": "${Sid}" }]\r\n}\r\n`;
+  role("App", { tags: { team: "web" }, policyDocuments: { vendor: policyOf("a") } });
+  expect([resourcesOf(stack, "aws_iam_role")[0].tags, resourcesOf(stack, "aws_iam_role_policy")[0].policy]).toEqual([
+    { team: "web" },
+    '{"Statement":[{"Sid":"a"}]}',
+  ]);
+  const half = policyOf("a".repeat(5200));
+  expect(() => role("Large", { policyDocuments: { a: half, b: half } })).toThrow(
+    "a role's inline policies may have 10240",
   );
 });

@@ -49,6 +49,8 @@ function laterConstructs(): TerraformStack {
   kit.SignerCa.existing(stack, "Signer", { cluster, name: "signer" });
   const controller = kit.AwsIamRoleController.existing(stack, "Controller", { cluster, roleArn: role("controller") });
   new kit.AwsIamRole(stack, "Role", { controller, name: "role", namespace: "default" });
+  const operator = kit.TeleportOperator.existing(stack, "Operator", { cluster, namespace: "shared" });
+  new kit.TeleportUser(stack, "User", { operator, name: "user", roles: ["access"] });
   new kit.TeleportCluster(stack, "Teleport", { cluster, teleportClusterName: "example.org", keepCrdsOnDestroy: true });
   return stack;
 }

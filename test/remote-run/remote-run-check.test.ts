@@ -8,8 +8,11 @@ import { NullProvider } from "@cdktf/provider-null/lib/provider";
 import { Resource } from "@cdktf/provider-null/lib/resource";
 import {
   Aspects,
+  CloudBackend,
   DataTerraformRemoteStateLocal,
   Fn,
+  NamedCloudWorkspace,
+  RemoteBackend,
   TerraformHclModule,
   TerraformLocal,
   TerraformOutput,
@@ -17,7 +20,8 @@ import {
   Testing,
 } from "cdktf";
 import { Construct } from "constructs";
-import { RemoteRunCheck, RemoteRunCheckProps } from "../../lib/remote-run";
+import { EcrRepository, RemoteRunCheck, RemoteRunCheckProps } from "../../lib";
+import { synthesize, warningsOf } from "../assertions";
 
 let stack: TerraformStack;
 beforeEach(() => {
@@ -155,4 +159,19 @@ test("added to a construct, checks only what is under it", () => {
   new Resource(stack, "Outside", runsKubectl);
 
   expect(places(check({}, group))).toEqual(["prod/Group/Inside:provisioner.local-exec"]);
+});
+
+test.each([
+  ["RemoteBackend", true, undefined, 1],
+  ["RemoteBackend", true, ["prod/backend"], 0],
+  ["RemoteBackend", false, undefined, 0],
+  ["CloudBackend", true, undefined, 0],
+])("with a %s, adoptExisting: %s and allow: %j, cdktf diff gets %d warning", (backend, adoptExisting, allow, count) => {
+  const props = { organization: "acme", workspaces: new NamedCloudWorkspace("prod") };
+  new (backend === "CloudBackend" ? CloudBackend : RemoteBackend)(stack, props);
+  new AwsProvider(stack, "Aws");
+  new EcrRepository(stack, "Images", { name: "app", adoptExisting });
+  Aspects.of(stack).add(new RemoteRunCheck({ allow }));
+  synthesize(stack);
+  expect(warningsOf(stack).filter((warning) => warning.endsWith("Use CloudBackend."))).toHaveLength(count);
 });

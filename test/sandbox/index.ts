@@ -1,5 +1,7 @@
-export { ACCOUNT_ID, REGION } from "./aws/account";
+export { ACCOUNT_ID, CREATOR_ARN, REGION } from "./aws/account";
 export { type AwsCall, AwsError } from "./aws/calls";
+export { allows, type Need } from "./aws/iam/evaluate";
+export { arnOf } from "./aws/iam/needs";
 export { keyOf, KubernetesClient, KubernetesError, secretData } from "./cluster/client";
 export { Cluster } from "./cluster/cluster";
 export { Sandbox, useSandbox } from "./sandbox";

@@ -1,6 +1,8 @@
 import { TerraformVariable, Token } from "cdktf";
 import {
+  Manifests,
   TeleportCluster,
+  TeleportClusterProps,
   TeleportOperator,
   TeleportOperatorProps,
   TeleportResource,
@@ -9,13 +11,18 @@ import {
   TeleportRoleVersion,
   TeleportUser,
 } from "../../lib";
-import { resourcesOf, testStack, objectsOf, valuesOf } from "../assertions";
+import { resourcesOf, testStack, objectsOf, synthesize, valuesOf, warningsOf } from "../assertions";
+import { REFUSED_ROLES } from "./fixtures";
 
 const { V5, V7 } = TeleportRoleVersion;
 
 function setUp() {
   const { stack, cluster } = testStack();
-  const { operator } = new TeleportCluster(stack, "Teleport", { cluster, teleportClusterName: "teleport.example.org" });
+  const { operator } = new TeleportCluster(stack, "Teleport", {
+    cluster,
+    teleportClusterName: "teleport.example.org",
+    storageClassName: "gp2",
+  });
   const role = (props: Partial<TeleportRoleProps> = {}, id = "Role") =>
     new TeleportRole(stack, id, { operator, name: "dev", ...props });
   const release = (name: string) => resourcesOf(stack, "helm_release").find((made) => made.name === name);
@@ -40,10 +47,60 @@ describe("a role", () => {
     [{ allow: reaching({ kind: "*" }) }, 'apiGroup is missing, and "*" is not in the core group'],
     [{ deny: reaching({ kind: "secrets" }) }, 'namespace is missing, and "secrets" needs one'],
     [{ version: V7, allow: reaching({ kind: "*" }) }, 'namespace is missing, and "*" needs one'],
+    [
+      { allow: reaching({ namespace: "*", verbs: ["read"] }) },
+      'allow.kubernetesResources[0].verbs has "read", which Teleport does not know.',
+    ],
+    [{ deny: { logins: ["*"] } }, 'deny.logins has "*", but Teleport has no wildcard for logins.'],
+    [{ name: "operator" }, "Its holders would get that role, which can edit all roles and users."],
+    [{ labels: { team: "two words" } }, 'labels.team "two words" is not a valid label value.'],
+    [{ annotations: { "a b": "" } }, 'the label or annotation "a b" is not a valid key.'],
     [{ spec: Token.asAnyMap({}) }, "spec is a token as a whole"],
     [{ allow: reaching({ kind: "pod" }) }, `kind "pod" is V7's spelling`],
   ])("refuses %j", (props, message) => {
     expect(() => setUp().role(props)).toThrow(message);
+  });
+
+  test.each(Object.entries(REFUSED_ROLES))("is refused as Teleport would refuse it, typed or raw: %s", (name, spec) => {
+    expect(() => setUp().role({ name, spec })).toThrow(/^prod\/Role: /);
+    const { stack, operator } = setUp();
+    expect(() => new TeleportResource(stack, "Raw", { operator, kind: "TeleportRoleV8", name, spec })).toThrow(
+      /^prod\/Raw: (?!.*already)/,
+    );
+  });
+
+  test("gives a deny without verbs all of them, and only warns of such an allow", () => {
+    const { stack, role } = setUp();
+    role({
+      allow: reaching({ namespace: "*" }),
+      deny: { kubernetesResources: [undefined, [], ["get"]].map((verbs) => ({ kind: "nodes", verbs })) },
+    });
+    const [{ spec }] = objectsOf(stack, "teleport-roles");
+    expect([spec.allow, spec.deny].map((side) => side.kubernetes_resources.map(({ verbs }: any) => verbs))).toEqual([
+      [undefined],
+      [["*"], ["*"], ["get"]],
+    ]);
+    expect(warningsOf(stack)).toEqual([
+      expect.stringContaining("allow.kubernetesResources[0] has no verbs, so it grants nothing."),
+    ]);
+  });
+
+  test("takes a template as a verb, and a custom kind with a built-in one's name at cluster scope", () => {
+    const { stack, role } = setUp();
+    role({ allow: reaching({ kind: "roles", apiGroup: "iam.example.org", verbs: ["{{external.verbs}}"] }) });
+    expect(warningsOf(stack)).toEqual([]);
+  });
+
+  test("warns of a field that the API server would drop", () => {
+    const { stack, role } = setUp();
+    role({
+      spec: { options: { max_sesion_ttl: "1h", forward_agent: true }, deny: { rules: [{ wher: "x" }] }, alow: {} },
+    });
+    expect(warningsOf(stack)).toEqual([
+      "prod/Role: spec.alow is unknown, and has no effect. Use allow.",
+      "prod/Role: spec.deny.rules[0].wher is unknown, and has no effect. Use where.",
+      "prod/Role: spec.options.max_sesion_ttl is unknown, and has no effect. Use max_session_ttl.",
+    ]);
   });
 
   test("refuses a name that another version of a role has", () => {
@@ -78,6 +135,77 @@ test("a role cannot wait for a user, who waits for it", () => {
   const { stack, operator, role } = setUp();
   const user = new TeleportUser(stack, "User", { operator, name: "user", roles: ["access"] });
   expect(() => role({ dependsOn: [user] })).toThrow("those wait for every role");
+});
+
+describe("a token, a user that depends on it, and a bot", () => {
+  const declare = (botWaitsFor: (user: TeleportUser, context: ReturnType<typeof setUp>) => any[]) => () => {
+    const context = setUp();
+    const { stack, operator } = context;
+    const token = new TeleportResource(stack, "Token", { operator, kind: "TeleportProvisionToken", name: "token" });
+    const user = new TeleportUser(stack, "User", { operator, name: "user", roles: ["access"], dependsOn: [token] });
+    new TeleportResource(stack, "Bot", {
+      operator,
+      kind: "TeleportBotV1",
+      name: "bot",
+      dependsOn: botWaitsFor(user, context),
+    });
+    synthesize(stack);
+  };
+
+  test("are fine while the bot does not wait for the user", () => expect(declare(() => [])).not.toThrow());
+
+  test("are refused if it does, directly or through another construct", () => {
+    expect(declare((user) => [user])).toThrow(/dependsOn makes a cycle: .*_Users_.* -> .*_Resources_/);
+    expect(
+      declare((user, { stack, cluster }) => [
+        new Manifests(stack, "Between", { cluster, name: "between", dependsOn: [user] }),
+      ]),
+    ).toThrow(/dependsOn makes a cycle: .*Between/);
+  });
+});
+
+test("a Kubernetes cluster holds one TeleportCluster, unless the second makes no ClusterRole", () => {
+  const second =
+    (values = {}) =>
+    () => {
+      const { stack, cluster } = setUp();
+      new TeleportCluster(stack, "Second", {
+        cluster,
+        namespace: "other",
+        teleportClusterName: "other.example.org",
+        values,
+      });
+    };
+  expect(second()).toThrow("prod/Second: the ClusterRole of a TeleportCluster is already declared by prod/Teleport.");
+  expect(second({ rbac: { create: false } })).not.toThrow();
+});
+
+test.each<[Partial<TeleportClusterProps>, boolean]>([
+  [{}, true],
+  [{ values: { persistence: { volumeSize: "1Gi" } } }, true],
+  [{ storageClassName: "gp2" }, false],
+  [{ values: { auth: { persistence: { storageClassName: "gp2" } } } }, false],
+  [{ values: { persistence: { existingClaimName: "data" } } }, false],
+  [{ values: { chartMode: "aws" } }, false],
+])("with %j, a warning about the storage class is %s", (props, isWarned) => {
+  const { stack, cluster } = testStack();
+  new TeleportCluster(stack, "Teleport", { cluster, teleportClusterName: "example.org", ...props });
+  expect(warningsOf(stack)).toEqual(isWarned ? [expect.stringContaining("storageClassName is not set.")] : []);
+});
+
+test("the chart's user is refused, and a chart's name is only a warning where Teleport runs elsewhere", () => {
+  const { stack, cluster, operator } = setUp();
+  expect(() => new TeleportUser(stack, "User", { operator, name: "bot-operator", roles: ["access"] })).toThrow(
+    "Choose another name.",
+  );
+  const lone = new TeleportOperator(stack, "Lone", {
+    cluster,
+    namespace: "lone",
+    teleportAddress: "a:3025",
+    token: "a",
+  });
+  new TeleportRole(stack, "Role", { operator: lone, name: "operator" });
+  expect(warningsOf(stack)).toEqual([expect.stringContaining('prod/Role: name "operator" is that of a TeleportRole')]);
 });
 
 test("users wait for roles, roles for the operator, and the operator for its CRDs", () => {

@@ -9,6 +9,7 @@ import { fail } from "../../terraform/errors";
 import { escapeTemplates } from "../../terraform/escaping";
 import { hcl, nonsensitive } from "../../terraform/expression";
 import { singleton } from "../../terraform/registry";
+import { checkKeys } from "../../terraform/unknown-keys";
 import { checkLiteral, checkLiteralOrToken, precondition, requireLiteral, Rule } from "../../terraform/validation";
 import { AccessPolicy, NodeType } from "../mappings";
 import { ARN_RULES, MASTERS, Principal } from "../principal";
@@ -126,8 +127,12 @@ export class AccessEntry extends Construct {
     importResource(this, this.entry, { id, provider: cluster.awsProvider?.fqn });
   }
 
-  private associate(source: string, { policy, namespaces }: AccessPolicy): void {
+  private associate(source: string, given: AccessPolicy): void {
     const { cluster, map } = this.props;
+    const { policy, namespaces } = given;
+    checkKeys(map, source, given, ["policy", "namespaces"], {
+      namespaces: ["accessScope", "accessScopeType", "scope"],
+    });
     requireLiteral(map, `${source}.policy`, policy, "it names a resource");
     const name = checkLiteral(map, `${source}.policy`, policy, POLICY).replace(/.*\//, "");
     if (namespaces?.length === 0)

@@ -2,6 +2,7 @@ import type { EksAccessEntry } from "@cdktf/provider-aws/lib/eks-access-entry";
 import { ITerraformDependable, TerraformResource, Token } from "cdktf";
 import { Construct } from "constructs";
 import { IEksConnection } from "../../connection/connection-base";
+import { declareEksPermissions } from "../../connection/eks-resources";
 import { declarePermission } from "../../iam/deployer-permissions";
 import { fail } from "../../terraform/errors";
 import { hcl, lazyLocal, local, nonsensitive } from "../../terraform/expression";
@@ -12,16 +13,10 @@ import { Principal, principalId, principalIdAtPlan } from "../principal";
 import { AccessEntry } from "./access-entry";
 import { waitUntilEffective } from "./wait";
 
-const ENTRY_ACTIONS = [
-  "eks:DescribeAccessEntry",
-  "eks:UpdateAccessEntry",
-  "eks:DeleteAccessEntry",
+const POLICY_ACTIONS = [
   "eks:AssociateAccessPolicy",
   "eks:DisassociateAccessPolicy",
   "eks:ListAssociatedAccessPolicies",
-  // For the provider's default tags.
-  "eks:TagResource",
-  "eks:UntagResource",
 ];
 
 /** Gives each principal one access entry, at an address that its position in a list does not affect. */
@@ -63,16 +58,12 @@ export class AccessEntryWriter extends Construct implements ITerraformDependable
     // The list refers to every entry and association, so the wait comes after them all.
     this.fqn = waitUntilEffective(this, cluster, deployersTimes).fqn;
 
-    const { clusterName, awsProvider } = cluster;
+    const resource = `access-entry/${cluster.clusterName}/*`;
+    declareEksPermissions(this, cluster, "AccessEntry", resource);
     declarePermission(this, {
-      actions: ["eks:CreateAccessEntry"],
-      resources: [{ service: "eks", resource: `cluster/${clusterName}` }],
-      awsProvider,
-    });
-    declarePermission(this, {
-      actions: ENTRY_ACTIONS,
-      resources: [{ service: "eks", resource: `access-entry/${clusterName}/*` }],
-      awsProvider,
+      actions: POLICY_ACTIONS,
+      resources: [{ service: "eks", resource }],
+      awsProvider: cluster.awsProvider,
     });
   }
 

@@ -6,7 +6,7 @@ import { Construct } from "constructs";
 import { requireOneStack } from "../../connection/one-cluster";
 import { AwsOptions } from "../../iam/environment";
 import { grantToRole } from "../../iam/inline-policy";
-import { Statement } from "../../iam/policy-document";
+import { policyDocument, Statement } from "../../iam/policy-document";
 import { ownManifests } from "../../kubernetes/manifests/manifests";
 import { DNS_LABEL, DNS_SUBDOMAIN } from "../../kubernetes/names";
 import { bindInNamespace, clusterRole, serviceAccountSubject } from "../../kubernetes/rbac";
@@ -185,7 +185,7 @@ export class GmsaCredentialSpec extends Construct implements ITerraformDependabl
       dependsOn: this.props.dependsOn,
       roleName,
       namePrefix: "gmsa-credentials-",
-      statements: readCredentialStatements(this.credentialArn),
+      policy: policyDocument(readCredentialStatements(this.credentialArn)),
     });
     checkLiteralOrToken(this, "credentialArn", this.credentialArn, CREDENTIAL_ARN, policy);
     return this.readiness.include(policy);

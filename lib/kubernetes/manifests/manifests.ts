@@ -5,6 +5,7 @@ import { ClusterOptions } from "../../connection/connection-base";
 import { fail, partId, warn, withConstructPath } from "../../terraform/errors";
 import { hcl } from "../../terraform/expression";
 import { copyData } from "../../terraform/plain-data";
+import { checkLimitProps } from "../../terraform/unknown-keys";
 import { releaseNameFor } from "../release-names";
 import { readManifestFiles } from "./files";
 import { CRD, KubernetesObject, NAMESPACE } from "./object";
@@ -124,6 +125,7 @@ export class Manifests extends Construct implements ITerraformDependable {
     private readonly props: ManifestsProps,
   ) {
     super(scope, id);
+    checkLimitProps(this, props, { keepOnDestroy: [] });
     const { manifests = [], files, _isPartOfConstruct, _hooks, namespace = "default", ...given } = props;
     const { name, detectDrift = false, keepOnDestroy = false, adoptExisting = false, createNamespace = false } = props;
     const list = Token.isUnresolved(manifests) ? hcl`${manifests}` : undefined;

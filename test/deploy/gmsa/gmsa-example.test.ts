@@ -1,5 +1,5 @@
 import { ACCOUNT_ID, eventually, Json, REGION, useSandbox, Workspace } from "../../sandbox";
-import { deployerPolicyOf, expectPolicyCovers } from "../deployer-policy";
+import { changeAndDestroyUnderPolicy, exampleWorkspace, ownResources } from "../deployer-policy";
 import { asking, createPod, createServiceAccount, credspecOf } from "./pods";
 import { dataOf, forwardersIn } from "./system-config";
 
@@ -13,17 +13,14 @@ beforeAll(async () => {
   await sandbox.aws.createRole("linux-nodes");
   await sandbox.aws.createRole("windows-nodes");
   await sandbox.aws.createRole("cluster");
-  workspace = sandbox.workspace({
-    env: {
-      TF_VAR_linux_node_role_name: "linux-nodes",
-      TF_VAR_windows_node_role_name: "windows-nodes",
-      TF_VAR_windows_node_role_arn: `arn:aws:iam::${ACCOUNT_ID}:role/windows-nodes`,
-      TF_VAR_cluster_role_name: "cluster",
-      TF_VAR_domain_controller_ips: '["10.0.0.10", "10.0.1.10"]',
-      TF_VAR_app_image: `${REGISTRY}/web-app:1`,
-    },
+  workspace = await exampleWorkspace(sandbox, "gmsa", {
+    TF_VAR_linux_node_role_name: "linux-nodes",
+    TF_VAR_windows_node_role_name: "windows-nodes",
+    TF_VAR_windows_node_role_arn: `arn:aws:iam::${ACCOUNT_ID}:role/windows-nodes`,
+    TF_VAR_cluster_role_name: "cluster",
+    TF_VAR_domain_controller_ips: '["10.0.0.10", "10.0.1.10"]',
+    TF_VAR_app_image: `${REGISTRY}/web-app:1`,
   });
-  await workspace.synthApp("examples/gmsa/main.ts", { CLUSTER_NAME: "sandbox" });
   await workspace.remoteRun();
   [appPod] = await sandbox.cluster.kube.list("v1/Pod", "web");
 });
@@ -126,7 +123,12 @@ test("the Windows nodes may read the login, and nothing else", async () => {
   ]);
 });
 
-test("DeployerPolicy covers the calls for all but the example's own secret", () => {
-  const calls = sandbox.aws.calls.filter(({ action }) => !action.startsWith("secretsmanager:"));
-  expectPolicyCovers(deployerPolicyOf(workspace), calls);
+test("changes and is destroyed under its DeployerPolicy", async () => {
+  const verbs = ["CreateSecret", "DeleteSecret", "DescribeSecret", "GetResourcePolicy", "TagResource", "UntagResource"];
+  await changeAndDestroyUnderPolicy(
+    sandbox,
+    workspace,
+    ownResources("*", ...verbs.map((verb) => `secretsmanager:${verb}`)),
+  );
+  expect((await sandbox.aws.ecr("DescribeRepositories")).repositories).toEqual([]);
 });

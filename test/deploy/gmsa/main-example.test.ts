@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { ACCOUNT_ID, eventually, Plan, secretData, useSandbox, Workspace } from "../../sandbox";
 import { LiveAwsAuth } from "../auth/support";
+import { changeAndDestroyUnderPolicy, exampleWorkspace, ownResources, ROLE_ACTIONS } from "../deployer-policy";
 import { stepsInOrder } from "../../steps";
 import { asking, certificateIn, createPod, createServiceAccount, credspecGivenTo } from "./pods";
 
@@ -29,7 +30,7 @@ beforeAll(async () => {
   await kube.create({ apiVersion: "v1", kind: "Namespace", metadata: { name: "gmsa-webhook", labels } });
   await createServiceAccount(kube, "default/web-app");
 
-  workspace = await sandbox.workspace().synthApp("examples/main/main.ts", { CLUSTER_NAME: "sandbox" });
+  workspace = await exampleWorkspace(sandbox, "main");
   await workspace.remoteRun();
   secondPlan = await workspace.plan();
 });
@@ -176,7 +177,7 @@ step("with the webhook down, only gMSA pods are refused", async () => {
 
 step("destroy leaves the nodes mapped and the CRD in place, and stops consulting the webhook", async () => {
   const { kube } = sandbox.cluster;
-  await workspace.destroy();
+  await changeAndDestroyUnderPolicy(sandbox, workspace, ownResources(WINDOWS_NODES.rolearn, ...ROLE_ACTIONS));
 
   expect(await new LiveAwsAuth(kube).roles()).toEqual([LINUX_NODES, WINDOWS_NODES]);
   await kube.get("apiextensions.k8s.io/v1/CustomResourceDefinition", "gmsacredentialspecs.windows.k8s.io");

@@ -1,16 +1,18 @@
-import { HttpReply, HttpRequest, HttpServer, jsonReply, serve } from "../support/http";
+import { HttpReply, HttpRequest, HttpServer, Json, jsonReply, serve } from "../support/http";
 import { accessEntries } from "./access-entries";
-import { callerWith } from "./account";
+import { Caller, callerWith } from "./account";
 import { addons } from "./addons";
-import { AwsCall, AwsError, callOf, StandIn } from "./calls";
+import { AwsCall, AwsError, AwsRequest, callOf, StandIn } from "./calls";
 import { AwsClient, UNRECORDED_HEADER } from "./client";
 import { clusters } from "./clusters";
 import { ClusterSource, EksState, tags } from "./eks-state";
+import { allows, Need } from "./iam/evaluate";
+import { needsOf } from "./iam/needs";
 import { Moto } from "./moto";
 import { podIdentity } from "./pod-identity";
 import { pullThroughRules } from "./pull-through-rules";
 
-/** moto, behind a proxy that records every call and answers those that moto lacks. moto starts on first use. */
+/** moto, behind a proxy that records every call, enforces policies, and answers those that moto lacks. moto starts on first use. */
 export class Aws extends AwsClient {
   /** @param prepare fills the account, before the first call is answered */
   public static async start(
@@ -30,6 +32,8 @@ export class Aws extends AwsClient {
 
   /** Every call that Terraform has made, in order. Set its length to 0 to start afresh. */
   public readonly calls: AwsCall[] = [];
+  /** The policy statements that IAM enforces, by principal. One that is not here may do anything. */
+  public readonly policies = new Map<string, Json[]>();
   /** The actions that do not simply go to moto. A test may add or replace one. */
   public readonly handlers: StandIn;
 
@@ -56,7 +60,13 @@ export class Aws extends AwsClient {
 
   private async answer(request: HttpRequest): Promise<HttpReply> {
     const call = callOf(request);
-    if (request.headers[UNRECORDED_HEADER] === undefined) this.calls.push(call);
+    if (request.headers[UNRECORDED_HEADER] === undefined) {
+      const needs = await needsOf(call, this);
+      this.calls.push({ ...call, needs });
+      const statements = this.policies.get(callerOf(request).arn);
+      const denied = statements && needs.find((need) => !allows(statements, need));
+      if (denied) return accessDenied(call, denied);
+    }
     if (call.action === "sts:GetCallerIdentity") return callerIdentity(request);
     const handler = this.handlers[call.action];
     if (handler === undefined) return this.moto.forward(request);
@@ -73,14 +83,29 @@ export class Aws extends AwsClient {
     } catch (error) {
       if (refusal !== undefined) return refusal;
       if (!(error instanceof AwsError)) throw error;
-      const reply = jsonReply({ __type: error.code, message: error.message }, error.status);
-      return { ...reply, headers: { ...reply.headers, "x-amzn-errortype": error.code } };
+      return errorReply(error);
     }
   }
 }
 
-function callerIdentity({ headers }: HttpRequest): HttpReply {
-  const { stsArn, account } = callerWith(/Credential=(\w+)/.exec(headers.authorization!)![1]);
+function errorReply({ code, message, status }: AwsError): HttpReply {
+  const reply = jsonReply({ __type: code, message }, status);
+  return { ...reply, headers: { ...reply.headers, "x-amzn-errortype": code } };
+}
+
+function accessDenied(call: AwsRequest, { action, resource }: Need): HttpReply {
+  const message = `not authorized to perform: ${action} on resource: ${resource}`;
+  if (!call.action.startsWith("iam:")) return errorReply(new AwsError("AccessDeniedException", message, 403));
+  const body = `<ErrorResponse><Error><Code>AccessDenied</Code><Message>${message}</Message></Error></ErrorResponse>`;
+  return { status: 403, headers: { "content-type": "text/xml" }, body };
+}
+
+function callerOf({ headers }: HttpRequest): Caller {
+  return callerWith(/Credential=(\w+)/.exec(headers.authorization!)![1]);
+}
+
+function callerIdentity(request: HttpRequest): HttpReply {
+  const { stsArn, account } = callerOf(request);
   const result = `<Arn>${stsArn}</Arn><UserId>sandbox</UserId><Account>${account}</Account>`;
   return {
     headers: { "content-type": "text/xml" },

@@ -1,11 +1,18 @@
 import { HttpRequest, Json } from "../support/http";
+import { Need } from "./iam/evaluate";
 
 /** A request to AWS, in IAM's terms. */
-export interface AwsCall {
+export interface AwsRequest {
   /** As in `"eks:DescribeCluster"`. */
   readonly action: string;
   /** From the path, the query and the body together. */
   readonly parameters: Record<string, Json>;
+}
+
+/** A request that was made. */
+export interface AwsCall extends AwsRequest {
+  /** Every permission that it took: its own action, and any for tags, passed roles or keys. */
+  readonly needs: Need[];
 }
 
 /** An error as AWS names it. */
@@ -73,7 +80,7 @@ export const EKS_ROUTES: Record<string, string> = {
 };
 
 /** Reads a request in any of the protocols that EKS, ECR, IAM, STS and EC2 speak. */
-export function callOf(request: HttpRequest): AwsCall {
+export function callOf(request: HttpRequest): AwsRequest {
   const service = /Credential=(?:[^/]*\/){3}([^/]*)/.exec(request.headers.authorization ?? "")?.[1];
   if (request.headers["content-type"]?.includes("x-www-form-urlencoded")) {
     const { Action, ...parameters } = Object.fromEntries(new URLSearchParams(request.body));

@@ -45,6 +45,18 @@ export class AwsClient {
     return statements;
   }
 
+  /** The statements of all of the managed policies that a role has. */
+  public async attachedStatements(RoleName: string): Promise<Json[]> {
+    const statements: Json[] = [];
+    for (const { PolicyArn } of (await this.iam("ListAttachedRolePolicies", { RoleName })).AttachedPolicies) {
+      const VersionId = (await this.iam("GetPolicy", { PolicyArn })).Policy.DefaultVersionId;
+      statements.push(
+        ...(await this.iam("GetPolicyVersion", { PolicyArn, VersionId })).PolicyVersion.Document.Statement,
+      );
+    }
+    return statements;
+  }
+
   /** Makes a role that EC2 may assume, and returns its ARN. */
   public async createRole(RoleName: string, Path = "/"): Promise<string> {
     const Principal = { Service: "ec2.amazonaws.com" };

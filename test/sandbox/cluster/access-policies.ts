@@ -30,6 +30,10 @@ export class AccessPolicies {
         namespace !== "" &&
         (pattern.endsWith("*") ? namespace.startsWith(pattern.slice(0, -1)) : namespace === pattern);
       if (allowed || (accessScope.type === "namespace" && !accessScope.namespaces.some(covers))) continue;
+      if (policyArn.endsWith("/AmazonEKSAdminViewPolicy")) {
+        allowed = ["get", "list", "watch"].includes((resourceAttributes ?? nonResourceAttributes).verb);
+        continue;
+      }
       const user = await this.holderOf(CLUSTER_ROLES[policyArn.split("/")[1]]);
       const review = {
         apiVersion: "authorization.k8s.io/v1",

@@ -54,6 +54,8 @@ export class Workspace {
   public readonly stateFile: string;
   /** The IAM role or user that the next command acts as. */
   public principalArn = CREATOR_ARN;
+  /** More environment variables for the next command. */
+  public readonly env: Record<string, string>;
   private readonly processes = new Set<Process>();
   private initializedFor?: string;
 
@@ -61,6 +63,7 @@ export class Workspace {
     private readonly host: WorkspaceHost,
     private readonly options: WorkspaceOptions,
   ) {
+    this.env = { ...options.env };
     this.folder = host.temporary.make("stack");
     this.stateFile = path.join(host.temporary.make("state"), "terraform.tfstate");
   }
@@ -197,7 +200,7 @@ export class Workspace {
       SCHEMA_READ,
       AWS_ACCESS_KEY_ID: accessKeyOf(this.principalArn),
       TF_CLI_ARGS: "-no-color",
-      ...this.options.env,
+      ...this.env,
     };
     const process = new Process(programPath(program), args, { cwd, env });
     this.processes.add(process);

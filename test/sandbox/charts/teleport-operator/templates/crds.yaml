@@ -1,18 +1,27 @@
-{{- $open := dict "type" "object" "x-kubernetes-preserve-unknown-fields" true }}
-{{- /* As in Teleport's CRDs, a label's values have no type. */}}
+{{- /* Closed, as Teleport's are: the API server drops any other field. They have the fields that tests use. */}}
+{{- define "record" }}{{ dict "type" "object" "properties" . | toJson }}{{ end }}
+{{- $text := dict "type" "string" }}
+{{- $texts := dict "type" "array" "items" $text }}
+{{- /* A label's values have no type. */}}
 {{- $labels := dict "type" "object" "additionalProperties" (dict "x-kubernetes-preserve-unknown-fields" true) }}
-{{- $logins := dict "type" "array" "items" (dict "type" "string") }}
-{{- $conditions := merge (dict "properties" (dict "logins" $logins "node_labels" $labels "kubernetes_labels" $labels)) $open }}
-{{- $roleFields := dict "allow" $conditions "deny" $conditions "options" $open }}
+{{- $resource := include "record" (dict "kind" $text "api_group" $text "namespace" $text "name" $text "verbs" $texts) | fromJson }}
+{{- $resources := dict "type" "array" "items" $resource }}
+{{- $conditions := include "record" (dict "logins" $texts "kubernetes_groups" $texts "kubernetes_resources" $resources "node_labels" $labels "kubernetes_labels" $labels) | fromJson }}
+{{- $roleFields := dict "allow" $conditions "deny" $conditions "options" (include "record" (dict "max_session_ttl" $text) | fromJson) }}
 {{- /* A later version has one more field, so that a test can see a CRD change. */}}
-{{- if semverCompare ">=19" .Chart.Version }}{{ $_ := set $roleFields "added" $open }}{{ end }}
-{{- $role := dict "type" "object" "properties" $roleFields }}
+{{- if semverCompare ">=19" .Chart.Version }}{{ $_ := set $roleFields "added" (include "record" (dict "on" (dict "type" "boolean")) | fromJson) }}{{ end }}
+{{- $role := include "record" $roleFields | fromJson }}
+{{- $user := include "record" (dict "roles" $texts "traits" (dict "type" "object" "additionalProperties" $texts)) | fromJson }}
+{{- $joinRules := dict "type" "array" "items" (include "record" (dict "aws_account" $text) | fromJson) }}
+{{- $token := include "record" (dict "roles" $texts "join_method" $text "allow" $joinRules) | fromJson }}
+{{- $condition := include "record" (dict "type" $text "status" $text "message" $text) | fromJson }}
+{{- $status := include "record" (dict "conditions" (dict "type" "array" "items" $condition)) }}
 {{- $types := list
   (list "TeleportRole" "teleportroles" "v5" $role)
   (list "TeleportRoleV7" "teleportrolesv7" "v1" $role)
   (list "TeleportRoleV8" "teleportrolesv8" "v1" $role)
-  (list "TeleportUser" "teleportusers" "v2" $open)
-  (list "TeleportProvisionToken" "teleportprovisiontokens" "v2" $open)
+  (list "TeleportUser" "teleportusers" "v2" $user)
+  (list "TeleportProvisionToken" "teleportprovisiontokens" "v2" $token)
 }}
 {{- if ne .Values.installCRDs "never" }}
 {{- range $types }}
@@ -29,7 +38,8 @@ spec:
     - name: {{ index . 2 }}
       served: true
       storage: true
+      subresources: { status: {} }
       schema:
-        openAPIV3Schema: { type: object, properties: { metadata: { type: object }, spec: {{ index . 3 | toJson }} } }
+        openAPIV3Schema: { type: object, properties: { metadata: { type: object }, spec: {{ index . 3 | toJson }}, status: {{ $status }} } }
 {{- end }}
 {{- end }}

@@ -1,0 +1,106 @@
+import { Json } from "../../support/http";
+import { ACCOUNT_ID, REGION } from "../account";
+import { AwsRequest } from "../calls";
+import { AwsClient } from "../client";
+import { Need } from "./evaluate";
+
+export const arnOf = (service: string, resource: string) =>
+  `arn:aws:${service}:${service === "iam" ? "" : REGION}:${ACCOUNT_ID}:${resource}`;
+
+/** What IAM checks before a call, by AWS's service authorization reference. Ask before the call changes anything. */
+export async function needsOf({ action, parameters }: AwsRequest, aws: AwsClient): Promise<Need[]> {
+  const [service, name] = action.split(":");
+  if (action === "sts:GetCallerIdentity") return [];
+  if (service === "iam") return iamNeeds(action, parameters, aws);
+  if (service === "ecr") return ecrNeeds(action, parameters, aws);
+  if (service === "eks") return eksNeeds(name, parameters, aws);
+  return [{ action, resource: "*" }];
+}
+
+async function iamNeeds(action: string, given: Json, aws: AwsClient): Promise<Need[]> {
+  const role = given.RoleName && (await absentIfMissing(aws.iam("GetRole", { RoleName: given.RoleName })))?.Role;
+  const provider =
+    given.OpenIDConnectProviderArn ?? (given.Url && arnOf("iam", `oidc-provider/${given.Url.replace("https://", "")}`));
+  const resource = given.RoleName
+    ? (role?.Arn ?? arnOf("iam", `role${given.Path ?? "/"}${given.RoleName}`))
+    : (provider ?? "*");
+  const context = {
+    "iam:PermissionsBoundary": given.PermissionsBoundary ?? role?.PermissionsBoundary?.PermissionsBoundaryArn,
+    "iam:PolicyARN": given.PolicyArn,
+  };
+  const tagging =
+    action.startsWith("iam:Create") && given["Tags.member.1.Key"]
+      ? [{ action: action.replace("Create", "Tag"), resource }]
+      : [];
+  return [{ action, resource, context }, ...tagging];
+}
+
+async function ecrNeeds(action: string, given: Json, aws: AwsClient): Promise<Need[]> {
+  const names: string[] = given.repositoryNames ?? [
+    given.repositoryName ?? (action === "ecr:DescribeRepositories" ? "*" : undefined),
+  ];
+  const needs: Need[] = names.map((name) => ({
+    action,
+    resource: given.resourceArn ?? (name ? arnOf("ecr", `repository/${name}`) : "*"),
+  }));
+  const onKey = (key: string | undefined, ...actions: string[]): Need[] =>
+    (key ? actions : []).map((kmsAction) => ({
+      action: kmsAction,
+      resource: key!,
+      context: {
+        "kms:ViaService": `ecr.${REGION}.amazonaws.com`,
+        ...(kmsAction === "kms:CreateGrant" && { "kms:GrantIsForAWSResource": "true" }),
+      },
+    }));
+
+  if (action === "ecr:CreateRepository") {
+    if (given.tags?.length) needs.push({ ...needs[0], action: "ecr:TagResource" });
+    needs.push(...onKey(given.encryptionConfiguration?.kmsKey, "kms:CreateGrant", "kms:DescribeKey"));
+  }
+  if (action === "ecr:DeleteRepository") {
+    const found = await absentIfMissing(aws.ecr("DescribeRepositories", { repositoryNames: names }));
+    needs.push(...onKey(found?.repositories[0].encryptionConfiguration.kmsKey, "kms:RetireGrant"));
+  }
+  if (action === "ecr:CreatePullThroughCacheRule") {
+    const role = "role/aws-service-role/pullthroughcache.ecr.amazonaws.com/AWSServiceRoleForECRPullThroughCache";
+    needs.push({ action: "iam:CreateServiceLinkedRole", resource: arnOf("iam", role) });
+  }
+  if (given.credentialArn) needs.push({ action: "secretsmanager:GetSecretValue", resource: given.credentialArn });
+  return needs;
+}
+
+async function eksNeeds(name: string, given: Json, aws: AwsClient): Promise<Need[]> {
+  const clusterName = given.clusterName ?? given.name;
+  const cluster = arnOf("eks", `cluster/${clusterName}`);
+  const associations = arnOf("eks", `podidentityassociation/${clusterName}/${given.associationId ?? "a-1"}`);
+  const resourceOf = (): string => {
+    if (name === "DescribeAddonVersions") return "*";
+    if (given.resourceArn) return given.resourceArn;
+    if (/^Create|^List(AccessEntries|Addons|PodIdentity)/.test(name)) return cluster;
+    if (given.addonName) return arnOf("eks", `addon/${clusterName}/${given.addonName}/id`);
+    if (given.principalArn) return arnOf("eks", `access-entry/${clusterName}/role/id`);
+    return given.associationId ? associations : cluster;
+  };
+  const needs: Need[] = [{ action: `eks:${name}`, resource: resourceOf() }];
+  const pass = (resource: string, service?: string) =>
+    needs.push({ action: "iam:PassRole", resource, context: { "iam:PassedToService": service } });
+
+  if (name.startsWith("Create") && Object.keys(given.tags ?? {}).length > 0)
+    needs.push({ action: "eks:TagResource", resource: cluster });
+  if (name === "CreateAccessEntry" && (given.type ?? "STANDARD") !== "STANDARD") pass(given.principalArn);
+  if (given.roleArn) pass(given.roleArn, name === "CreateCluster" ? "eks.amazonaws.com" : "pods.eks.amazonaws.com");
+  if (given.serviceAccountRoleArn) pass(given.serviceAccountRoleArn, "eks.amazonaws.com");
+  for (const { roleArn } of given.podIdentityAssociations ?? []) {
+    pass(roleArn, "pods.eks.amazonaws.com");
+    needs.push({ action: "eks:CreatePodIdentityAssociation", resource: cluster });
+  }
+  if (name === "DeleteAddon" && given.preserve !== "true") {
+    const owned = (await absentIfMissing(aws.eks("DescribeAddon", given)))?.addon.podIdentityAssociations ?? [];
+    needs.push(...owned.map((resource: string) => ({ action: "eks:DeletePodIdentityAssociation", resource })));
+  }
+  return needs;
+}
+
+function absentIfMissing(request: Promise<Json>): Promise<Json> {
+  return request.catch((error) => (/NotFound|NoSuchEntity/.test(error.message) ? undefined : Promise.reject(error)));
+}
