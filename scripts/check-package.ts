@@ -7,7 +7,8 @@ import { LiveAwsAuth } from "../test/deploy/auth/support";
 import { Sandbox } from "../test/sandbox/sandbox";
 import { REPOSITORY_ROOT } from "../test/sandbox/support/paths";
 
-const { devDependencies } = JSON.parse(fs.readFileSync(path.join(REPOSITORY_ROOT, "package.json"), "utf8"));
+const readJson = (file: string) => JSON.parse(fs.readFileSync(path.join(REPOSITORY_ROOT, file), "utf8"));
+const { devDependencies } = readJson("package.json");
 const BESIDE_IT = [
   "cdktf",
   "constructs",
@@ -17,8 +18,10 @@ const BESIDE_IT = [
   "typescript",
   "@types/node",
 ];
-const NEEDED_FILE =
-  /^(package\.json|README\.md|LICENSE|\.jsii|dist\/.*\.(js|d\.ts)|lib\/[\w/-]+\/chart\/.*|node_modules\/(yaml|tinyglobby|fdir|picomatch|whatwg-encoding|iconv-lite|safer-buffer)\/.*)$/;
+const OWN_FILE = /^(package\.json|README\.md|LICENSE|\.jsii|dist\/.*\.(js|d\.ts)|lib\/[\w/-]+\/chart\/.*)$/;
+const BUNDLED = Object.entries<{ inBundle?: boolean; dev?: boolean }>(readJson("package-lock.json").packages)
+  .filter(([, { inBundle, dev }]) => inBundle && !dev)
+  .map(([folder]) => `${folder}/`);
 
 const sandbox = new Sandbox();
 
@@ -70,7 +73,7 @@ async function installAndDeploy(name: string, source: string, awsBindings: strin
     .readdirSync(installed, { recursive: true, encoding: "utf8" })
     .filter((file) => fs.lstatSync(path.join(installed, file)).isFile());
   assert.deepEqual(
-    files.filter((file) => !NEEDED_FILE.test(file)),
+    files.filter((file) => !OWN_FILE.test(file) && !BUNDLED.some((folder) => file.startsWith(folder))),
     [],
   );
 
