@@ -324,7 +324,8 @@ function adoptIfPresent(scope: Construct, repository: Repository, props: EcrRepo
   );
   importResource(scope, repository, {
     id: "${each.value}",
-    for_each: hcl`setintersection(${existing.names}, [${name}])`,
+    // In an account with no repository, the provider gives null for `names`.
+    for_each: hcl`setintersection(coalesce(${existing.names}, toset([])), [${name}])`,
   });
 
   requireVersion(scope, false);
