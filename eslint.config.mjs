@@ -18,7 +18,7 @@ const layers = {
 };
 
 /** The stages of lib/helmfile. Each may import only the ones before it. */
-const HELMFILE_STAGES = ["yaml", "template", "read", "plan"];
+const HELMFILE_STAGES = ["template", "yaml", "functions", "render", "read", "plan"];
 
 const providerRoots = {
   regex: "^@cdktf/provider-[a-z]+(/lib(/index)?)?$",
@@ -44,7 +44,11 @@ function layerRule(folder) {
 }
 
 function helmfileStageRule(stage, index) {
-  const later = [...HELMFILE_STAGES.slice(index + 1), "release-set"];
+  const later = [
+    ...HELMFILE_STAGES.slice(index + 1),
+    "release-set",
+    ...(index === 0 ? ["problem", "limits", "report"] : []),
+  ];
   return restrictImports([`lib/helmfile/${stage}/**`], cdktfInternals, layerPattern("helmfile"), {
     regex: `^(\\.\\./)+(${later.join("|")})(/|$)`,
     message: `lib/helmfile/${stage} may not import: ${later.join(", ")}.`,

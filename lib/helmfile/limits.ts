@@ -1,7 +1,7 @@
 /** What one release set may read. docs/helmfile.md states the same numbers. */
 export const LIMITS = {
   fileBytes: 2 * 1024 * 1024,
-  /** Maps and lists inside each other, parentheses in a template, and steps in a `set` name. */
+  /** Maps and lists inside each other, and steps in a `set` name. */
   nesting: 100,
   /** Values in one YAML document once its aliases are expanded. */
   expandedValues: 500_000,

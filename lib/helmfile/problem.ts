@@ -13,13 +13,20 @@ export interface Location {
  * so a release that is not selected costs no error.
  */
 export class HelmfileProblem extends InputError {
+  static describe(at: Location | undefined, detail: string): string {
+    return at ? `${describeLocation(at)}: ${detail}` : detail;
+  }
+
   constructor(
     readonly at: Location | undefined,
-    detail: string,
+    readonly detail: string,
   ) {
-    super(at ? `${describeLocation(at)}: ${detail}` : detail);
+    super(HelmfileProblem.describe(at, detail));
   }
 }
+
+/** A template that went past a limit. It is never kept for later, since each try costs the whole limit. */
+export class LimitProblem extends HelmfileProblem {}
 
 export function describeLocation({ file, line }: Location): string {
   return line === undefined ? describePath(file) : `${describePath(file)}:${line}`;
@@ -34,7 +41,7 @@ export function attempt<T>(action: () => T): T | HelmfileProblem {
   try {
     return action();
   } catch (error) {
-    if (error instanceof HelmfileProblem) return error;
+    if (error instanceof HelmfileProblem && !(error instanceof LimitProblem)) return error;
     throw error;
   }
 }

@@ -10,7 +10,7 @@ import { projectPath } from "../terraform/files";
 import { Readiness } from "../terraform/ordering";
 import { checkLimitProps } from "../terraform/unknown-keys";
 import { checkLiteral, requireLiteral, Rule } from "../terraform/validation";
-import { PlannedRelease, planReleases } from "./plan/plan";
+import type { PlannedRelease } from "./plan/plan";
 
 export interface HelmfileReleaseSetProps extends ClusterOptions {
   /** The helmfile, or a folder such as helmfile.d, absolute or relative to cdktf.json. It is read at synth. */
@@ -69,7 +69,7 @@ export interface HelmfileReleaseSetProps extends ClusterOptions {
   readonly env?: Record<string, string>;
 
   /**
-   * Laid over the environment's values in every helmfile, as `--state-values-set` does. It may hold tokens.
+   * Laid over the environment's values in every helmfile, as `--state-values-file` does. It may hold tokens.
    *
    * @default - none
    */
@@ -85,9 +85,25 @@ export interface HelmfileReleaseSetProps extends ClusterOptions {
   /**
    * Renders helmfiles whose names do not end in ".gotmpl", as helmfile 0 does and helmfile 1 does not.
    *
-   * @default - only those that hold a template which helmfile 1 could not use
+   * @default - only those that hold a template which helmfile 1 could not use, with a warning
    */
   readonly renderYaml?: boolean;
+
+  /**
+   * Skips the `hooks` of helmfiles and releases, with a warning for each. Do their work in the stack or in the chart.
+   *
+   * @default false - a hook is an error
+   */
+  readonly ignoreHooks?: boolean;
+
+  /**
+   * Says that a release's `secrets` arrive in `releaseValues`, and an environment's in `stateValues`.
+   *
+   * No file is decrypted. A secret that does not arrive is an error.
+   *
+   * @default false - a release's `secrets` are an error, and so is a value that an environment's `secrets` might replace
+   */
+  readonly secretsFromCode?: boolean;
 }
 
 const RELEASE_ID: Rule = {
@@ -114,6 +130,8 @@ export class HelmfileReleaseSet extends Construct implements ITerraformDependabl
 
     for (const prop of ["stateValues", "releaseValues"] as const) checkData(this, prop, props[prop]);
     const file = projectPath(this, "file", props.file);
+    // eslint-disable-next-line @typescript-eslint/no-require-imports -- A stack with no helmfile need not load the reader.
+    const { planReleases }: typeof import("./plan/plan") = require("./plan/plan");
     const { stages, warnings } = withConstructPath(this, () => planReleases({ ...props, file }, process.env));
     for (const warning of warnings) warn(this, warning);
 

@@ -4,12 +4,15 @@ import * as path from "node:path";
 import { transformFileSync } from "@swc/core";
 import { LiveAwsAuth } from "../../test/deploy/auth/support";
 import { largeCrds } from "../../test/deploy/kubernetes/large-crds";
+import { RUNAWAY_TEMPLATES } from "../../test/helmfile/runaway-templates";
 import { programPath } from "../../test/sandbox/programs";
 import { Sandbox } from "../../test/sandbox/sandbox";
 import { REPOSITORY_ROOT } from "../../test/sandbox/support/paths";
 import { Cost, measure, sideBySide, total } from "./measure";
 
 const sandbox = new Sandbox();
+/** Figures that do not fit the table. */
+const notes: string[] = [];
 const APPS = {
   empty: "scripts/bench/apps/empty.ts",
   sized: "scripts/bench/apps/sized.ts",
@@ -94,6 +97,22 @@ async function benchSynth(): Promise<void> {
   }
 }
 
+async function benchTemplates(): Promise<void> {
+  const project = new Project();
+  const synth = (count: string) => () => project.synth("sized.js", "templated releases", count);
+  report("Synthesize 1,000 templated releases", "100", await sideBySide(3, synth("1000"), synth("100")), "seconds", 10);
+
+  const costs: Cost[] = [];
+  for (const [, template] of RUNAWAY_TEMPLATES) {
+    project.write("runaway.gotmpl", `a:\n${template}`);
+    costs.push(await project.synth("sized.js", "runaway", "0"));
+  }
+  const slowest = Math.max(...costs.map(({ seconds }) => seconds)).toFixed(1);
+  notes.push(
+    `${costs.length} runaway templates: each is refused within ${slowest} s and ${total(costs).megabytes.toFixed(0)} MB. The goals are 5 s and 512 MB.`,
+  );
+}
+
 async function benchLargeObjects(): Promise<void> {
   const project = new Project();
   for (const revision of ["1", "2"])
@@ -144,8 +163,8 @@ async function benchMappings(): Promise<void> {
 
   const [, plan, apply] = await firstDeploy(3000);
   const peak = total([plan, apply]).megabytes.toFixed(0);
-  console.log(
-    `\n3,000 mappings: plan ${plan.seconds.toFixed(1)} s, apply ${apply.seconds.toFixed(1)} s, Terraform's own peak ${peak} MB.`,
+  notes.push(
+    `3,000 mappings: plan ${plan.seconds.toFixed(1)} s, apply ${apply.seconds.toFixed(1)} s, Terraform's own peak ${peak} MB.`,
   );
 }
 
@@ -154,8 +173,15 @@ async function main(): Promise<void> {
   try {
     await sandbox.start();
     console.log("| Work | Cost | Baseline | Its cost | Ratio | Goal, at most |\n|---|---|---|---|---|---|");
-    const parts = { synth: benchSynth, objects: benchLargeObjects, drift: benchDrift, mappings: benchMappings };
+    const parts = {
+      synth: benchSynth,
+      templates: benchTemplates,
+      objects: benchLargeObjects,
+      drift: benchDrift,
+      mappings: benchMappings,
+    };
     for (const [name, bench] of Object.entries(parts)) if (only === undefined || only === name) await bench();
+    for (const note of notes) console.log(`\n${note}`);
   } finally {
     await sandbox.stop();
   }

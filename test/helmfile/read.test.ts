@@ -88,6 +88,19 @@ describe("included helmfiles", () => {
     expect(names("", { file })).toEqual(["a", "b"]);
   });
 
+  test("a project folder stands for its helmfile.yaml, and not for the files beside it", () => {
+    const files = {
+      "helmfile.yaml": `helmfiles: [app-*.yaml]\n${web("values: [values.yaml]")}`,
+      "values.yaml": "a: 1",
+      "app-1.yaml": releases("a"),
+      "staging.yaml": releases("b"),
+    };
+    const file = dirname(write(files));
+
+    expect(names("", { file })).toEqual(["a", "web"]);
+    expect(plan("", { file }).warnings).toEqual([expect.stringMatching(/staging.yaml: this file is not read/)]);
+  });
+
   test("take the set's selectors, or their own, and are not opened when the two conflict", () => {
     const files = {
       "helmfile.yaml": `helmfiles:

@@ -125,24 +125,13 @@ describe("what Terraform cannot honour", () => {
     ["jsonPatches: [{}]", /:4: "jsonPatches" in a release is not supported/],
     ["values: [missing.yaml]", /:4: no file matches "missing.yaml"/],
     ["values: [{ a: ref+vault://a/b }]", /:4: "ref\+vault:\/\/" values are fetched by vals/],
-    ['values:\n  - a: {{ readFile "a" }}', /:5: the template {{ readFile "a" }} is not supported/],
-    ["values:\n  - a:\n      {{- toYaml .Values.a | nindent 8 }}", /:6: the template {{ toYaml/],
+    ['values:\n  - a: {{ readFile "a" }}', /:5: "readFile" cannot read .*a \(ENOENT\)/],
     ['values:\n  - a: {{ requiredEnv "UNSET" }}', /:5: the variable UNSET is not set/],
-    ["values:\n  - a: 1\n{{- if .Values.x }}\n  - b: 2\n{{- end }}", /:6: the template {{ if .Values.x }}/],
-    ["wait: true\n{{ if .Values.x }}\nwait: false\n{{ else }}\nset: []\n{{ end }}", /:5: the template {{ if/],
   ])("%j is an error only when its release is selected", (keys, message) => {
     const file = `${web(keys)}  - { name: other, ${CHART} }`;
 
     expect(() => plan(file)).toThrow(message);
     expect(names(file, { selectors: ["name=other"] })).toEqual(["other"]);
-  });
-
-  test.each([
-    ["whole releases", `${web()}{{ range .Values.apps }}\n  - name: {{ . }}\n{{ end }}`],
-    ["labels", web("{{ if .Values.x }}\nlabels: { tier: back }\n{{ end }}")],
-    ["the end of one release and the next", web("{{ if .Values.x }}\nwait: true") + "  - name: b\n{{ end }}"],
-  ])("a block that may hold %s is an error whatever is selected", (_, file) => {
-    expect(() => plan(file, { selectors: ["tier!=back"] })).toThrow(/the template {{ (range|if) .* is not supported/);
   });
 
   test("a helmfile's own hooks and helm arguments are errors", () => {
@@ -153,4 +142,11 @@ describe("what Terraform cannot honour", () => {
   test("a key that asks for nothing is no error", () => {
     expect(names(web("hooks: []\nverify: false\nsecrets:"))).toEqual(["web"]);
   });
+});
+
+test("keys that change nothing in an install are accepted, and a misspelling of one is not", () => {
+  const file = `filepath: ""\nrenderedvalues: {}\nhelmDefaults: { tillerless: true, tls: true, cascade: foreground, syncArgs: [--hide-notes] }\n`;
+
+  expect(names(file + web("tillerNamespace: a\ndeleteWait: true\ntrackLogs: true"))).toEqual(["web"]);
+  expect(() => plan(web("deletewait: true"))).toThrow(/"deletewait" is not a key of a release. Write "deleteWait"/);
 });

@@ -30,11 +30,11 @@ test.each([
 
 test.each([
   ["{{ .Values.db.typo }}", /gotmpl:2: .Values.db.typo is not set in the environment "default"/],
-  ["{{ .Values.db.none }}", /gotmpl:2: {{ .Values.db.none }} is null/],
-  ["{{ .Values.db }}", /gotmpl:2: the template {{ .Values.db }} is not supported/],
-  ['{{ env "A" | upper }}', /gotmpl:2: the template .* is not supported/],
-  ['{{ (env "A" }}', /gotmpl:2: the template .* is not supported/],
-  ["{{ }}", /gotmpl:2: the template .* is not supported/],
+  ['{{ env "A" | uper }}', /gotmpl:2: there is no function "uper"/],
+  ['{{ (env "A" }}', /gotmpl:2: this template has a syntax error at its end/],
+  ["{{ .Values.my-key }}", /gotmpl:2: a field's name cannot hold "-". Read it with "index"/],
+  ["{{ indent (add 1 1) `a` }}", /gotmpl:2: "indent" takes an int, as "int" makes one, as argument 1, and got int64/],
+  ['{{ b64dec "/w==" }}', /gotmpl:1: a template here writes bytes that are not UTF-8/],
   ['{{ env "A"', /gotmpl:2: this template has no closing "}}"/],
   ["{{ if true }}", /gotmpl:2: this template has no closing {{ end }}/],
 ])("refuses %s", (template, message) => {
@@ -46,6 +46,38 @@ test("keeps the file's line numbers after templates that add and remove lines", 
 
   expect(() => render(template, { env: { LINES: "|\n  1\n  2" } })).toThrow(/gotmpl:5: /);
   expect(() => render("a: 1\n\n{{- /* x */}}\nb: .inf")).toThrow(/gotmpl:4: .inf is not a number/);
+});
+
+test("prints null as Go does, with a warning", () => {
+  const { stages, warnings } = plan(withValuesTemplate("a: {{ .Values.db.none }}"));
+
+  expect(stages[0][0].values).toEqual({ a: "<no value>" });
+  expect(warnings).toEqual([expect.stringMatching(/gotmpl:1: this value is null/)]);
+});
+
+test.each(["\uFEFFa", "a\r\n"])("readFile keeps the bytes of %j, and says so", (text) => {
+  const { stages, warnings } = plan({ ...withValuesTemplate('a: {{ readFile "a.txt" | quote }}'), "a.txt": text });
+
+  expect(stages[0][0].values).toEqual({ a: text });
+  expect(warnings).toEqual([expect.stringMatching(/gotmpl:1: "a.txt" has a byte order mark or CRLF/)]);
+});
+
+test.each([
+  ["its own part's values", { "h.gotmpl": `values: [{ a: x }]\n${web("namespace: {{ .Values.a }}")}` }],
+  [
+    "an earlier base's values",
+    {
+      "h.yaml": "bases: [a.yaml, b.gotmpl]",
+      "a.yaml": "values: [{ a: x }]",
+      "b.gotmpl": web("namespace: {{ .Values.a }}"),
+    },
+  ],
+  [
+    "a default through .Environment",
+    { "h.gotmpl": `values: [{ a: x }]\n---\n${web("namespace: {{ .Environment.Values.a }}")}` },
+  ],
+])("a template may read %s, which helmfile 1 refuses", (_, files) => {
+  expect(onlyRelease(files).namespace).toBe("x");
 });
 
 test("warns that a variable of the process lands in the JSON, without showing it", () => {
@@ -85,6 +117,8 @@ describe("a helmfile.yaml without .gotmpl", () => {
     ['"{{`{{ $labels.pod }}`}}"', "{{ $labels.pod }}"],
   ])("is rendered when %s shows that it is for helmfile 0", (value, expected) => {
     expect(onlyRelease(inline(value)).values).toEqual({ a: expected });
+    expect(plan(inline(value)).warnings).toEqual([expect.stringMatching(/helmfile.yaml: .* by guess/)]);
+    expect(plan(inline(value), { renderYaml: true }).warnings).toEqual([]);
   });
 
   test("otherwise leaves inline templates to the chart, and renders the release's fields", () => {

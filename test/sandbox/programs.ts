@@ -22,15 +22,26 @@ const PACKAGES = [
 // A conda prefix holds one version of a package.
 const OLDER_PACKAGES = [`terraform-provider-aws=${AWS_PROVIDER_VERSIONS[5]}`, "terraform=1.7.5"];
 
+// They only judge how the library reads a helmfile.
+const HELMFILE_PACKAGES = ["helmfile=1.5.2", "kubernetes-helm=3.19"];
+
 const INSTALLERS = ["micromamba", "mamba", "conda"];
 
 export type ProgramName =
-  "terraform" | "oldest-terraform" | "tofu" | "etcd" | "kube-apiserver" | "kube-controller-manager" | "moto_server";
+  | "terraform"
+  | "oldest-terraform"
+  | "tofu"
+  | "etcd"
+  | "kube-apiserver"
+  | "kube-controller-manager"
+  | "moto_server"
+  | "helmfile"
+  | "helm";
 
 /** Where an installed program is. */
 export function programPath(name: ProgramName): string {
   if (name === "oldest-terraform") return path.join(cacheFolderFor(OLDER_PACKAGES), "bin", "terraform");
-  return path.join(cacheFolderFor(PACKAGES), "bin", name);
+  return path.join(cacheFolderFor(name.startsWith("helm") ? HELMFILE_PACKAGES : PACKAGES), "bin", name);
 }
 
 /** The installed providers, each as a folder laid out like a Terraform mirror. */
@@ -76,7 +87,7 @@ export function installPrograms(): void {
 }
 
 function missingPackageSets(): string[][] {
-  return [PACKAGES, OLDER_PACKAGES].filter((set) => !fs.existsSync(completionFile(set)));
+  return [PACKAGES, OLDER_PACKAGES, HELMFILE_PACKAGES].filter((set) => !fs.existsSync(completionFile(set)));
 }
 
 function completionFile(packages: string[]): string {

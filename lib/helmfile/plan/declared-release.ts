@@ -1,30 +1,27 @@
 import { Token } from "cdktf";
-import { LIMITS } from "../limits";
-import { Location } from "../problem";
 import { Helmfile } from "../read/helmfiles";
-import { checkKeys, INHERIT_KEYS } from "../read/keys";
-import { TemplateScope } from "../template/action";
-import { renderField } from "../template/render";
-import { mergeSettings, YamlNode } from "../yaml/node";
-
-const RELEASE_FIELDS = new Map([
-  ["Name", "name"],
-  ["Namespace", "namespace"],
-  ["Chart", "chart"],
-  ["ChartVersion", "version"],
-  ["KubeContext", "kubeContext"],
-]);
+import { Struct } from "../template/value";
+import { YamlNode } from "../yaml/node";
+import { inherit } from "./inherit";
+import { releaseData } from "./release-data";
 
 /** An entry of `releases`, with the templates that it inherits. Each field is rendered only when it is asked for. */
-export class DeclaredRelease implements TemplateScope {
+export class DeclaredRelease {
   readonly spec: YamlNode;
-  private readonly rendering = new Set<YamlNode>();
+  /** A field that is being rendered holds undefined. */
+  private readonly rendered = new Map<YamlNode, YamlNode | undefined>();
+  private data?: Struct;
 
   constructor(
     entry: YamlNode,
     readonly helmfile: Helmfile,
   ) {
-    this.spec = inherit(entry, helmfile.settings);
+    this.spec = inherit(entry, helmfile.settings, helmfile.environment.invocation.warn);
+  }
+
+  /** What "." is in this release's templates. */
+  get templateData(): Struct {
+    return (this.data ??= releaseData(this));
   }
 
   get name(): string {
@@ -81,26 +78,19 @@ export class DeclaredRelease implements TemplateScope {
   }
 
   render(node: YamlNode): YamlNode {
-    if (this.rendering.has(node)) throw node.problem("this template refers to itself. Write the value out.");
-    this.rendering.add(node);
-    const rendered = renderField(node, this);
-    this.rendering.delete(node);
+    if (typeof node.content !== "string" || !node.content.includes("{{")) return node;
+    if (!this.rendered.has(node)) {
+      const { environment, directory } = this.helmfile;
+      this.rendered.set(node, undefined);
+      this.rendered.set(node, environment.invocation.rendererIn(directory).field(node, this.templateData));
+    }
+    const rendered = this.rendered.get(node);
+    if (!rendered) throw node.problem("this template refers to itself. Write the value out.");
     return rendered;
   }
 
-  field(path: readonly string[], at: Location): YamlNode | undefined {
-    const [root, field, label] = path;
-    if (root !== "Release") return this.helmfile.environment.field(path, at);
-    if (field === "Labels" && path.length === 3) return this.declaredLabel(label);
-    const key = RELEASE_FIELDS.get(field);
-    return key && path.length === 2 ? YamlNode.from(this.setting(key).text()) : undefined;
-  }
-
-  variable(name: string, at: Location): string | undefined {
-    return this.helmfile.environment.variable(name, at);
-  }
-
-  private declaredLabel(label: string): YamlNode | undefined {
+  /** From `commonLabels` or `labels`. */
+  declaredLabel(label: string): YamlNode | undefined {
     const common = this.helmfile.settings.get("commonLabels");
     const value = common.map().get(label) ?? this.spec.get("labels").map().get(label);
     return value && this.render(value);
@@ -143,36 +133,4 @@ function literalText(node: YamlNode, what: string): string {
     );
   }
   return text;
-}
-
-function inherit(release: YamlNode, settings: YamlNode): YamlNode {
-  let inherited = 0;
-
-  function withTemplates(node: YamlNode, entries: readonly YamlNode[], chain: readonly string[]): YamlNode {
-    const templates = entries.map((entry) => {
-      checkKeys(entry, INHERIT_KEYS);
-      const name = entry.get("template").text();
-      const template = settings.get("templates").map().get(name);
-      if (!template) throw entry.problem(`the template "${name}" is not defined. Add it to "templates".`);
-      if (chain.includes(name)) {
-        throw entry.problem(`templates inherit in a cycle: ${[...chain, name].join(" -> ")}. Remove one "inherit".`);
-      }
-      if (++inherited > LIMITS.inheritedTemplates) {
-        throw release.problem(`this release inherits more than ${LIMITS.inheritedTemplates} templates. Join some.`);
-      }
-      const excepted = asList(entry.get("except")).map((key) => key.text());
-      return withTemplates(template, asList(template.get("inherit")), [...chain, name]).without(excepted);
-    });
-    return templates.length === 0 ? node : mergeSettings([...templates, node]);
-  }
-
-  const own = asList(release.get("inherit"));
-  const defaults = asList(settings.get("defaultInherit"))
-    .filter((name) => !own.some((entry) => entry.get("template").text() === name.text()))
-    .map((name) => new YamlNode(name.at, new Map([["template", name]])));
-  return withTemplates(release, [...defaults, ...own], []);
-}
-
-function asList(node: YamlNode): readonly YamlNode[] {
-  return node.isList || node.isNull ? node.list() : [node];
 }

@@ -1,15 +1,17 @@
 import { DNS_LABEL, RELEASE_NAME } from "../../kubernetes/names";
 import { satisfies } from "../../terraform/validation";
 import { HelmfileProblem } from "../problem";
-import { Invocation } from "../read/environment";
+import { Variables } from "../functions/variables";
 import { readHelmfiles } from "../read/helmfiles";
-import { checkKeys, DEFAULTS_KEYS, HELMFILE_KEYS, RELEASE_KEYS } from "../read/keys";
 import { parseSelectors } from "../read/selector";
+import { Renderer } from "../render/renderer";
+import { Report } from "../report";
 import { EMPTY_MAP, YamlNode } from "../yaml/node";
 import { DeclaredRelease } from "./declared-release";
 import { readReleaseChart, ReleaseChart } from "./release-chart";
 import { readReleaseValues, ReleaseValues } from "./release-values";
 import { selectReleases } from "./select";
+import { checkSupported } from "./supported";
 
 /** The props of `HelmfileReleaseSet` that decide what is installed. */
 export interface PlanOptions {
@@ -23,6 +25,8 @@ export interface PlanOptions {
   readonly stateValues?: Record<string, unknown>;
   readonly releaseValues?: Record<string, Record<string, unknown>>;
   readonly renderYaml?: boolean;
+  readonly ignoreHooks?: boolean;
+  readonly secretsFromCode?: boolean;
 }
 
 export interface InstallOptions {
@@ -52,18 +56,19 @@ export interface HelmfilePlan {
 }
 
 /** Works out what `helmfile apply` would install. Throws a `HelmfileProblem`. */
-export function planReleases(options: PlanOptions, processVariables: Invocation["processVariables"]): HelmfilePlan {
-  const warnings = new Set<string>();
-  const warn = (warning: HelmfileProblem): void => void warnings.add(warning.message);
+export function planReleases(options: PlanOptions, processVariables: Variables["ofProcess"]): HelmfilePlan {
+  const report = new Report();
+  const { warn } = report;
 
   const selectors = parseSelectors(YamlNode.from(options.selectors).list());
   const helmfiles = readHelmfiles(options.file, selectors, {
     environmentName: options.environment ?? "default",
     namespace: options.namespace,
     stateValues: YamlNode.from(options.stateValues ?? {}),
-    givenVariables: options.env ?? {},
-    processVariables,
     renderYaml: options.renderYaml,
+    secretsFromCode: options.secretsFromCode,
+    rendererIn: Renderer.forFolders({ given: options.env ?? {}, ofProcess: processVariables }, report),
+    report,
     warn,
   });
   const selected = selectReleases(helmfiles, {
@@ -79,19 +84,15 @@ export function planReleases(options: PlanOptions, processVariables: Invocation[
       kubeContext.problem(`the kubeContext "${kubeContext.text()}" is not used: "cluster" decides where releases go.`),
     );
   }
+  checkSupported(releases, options);
   const fromCode = valuesById(options.releaseValues ?? {}, releases);
   const stages = selected.map((stage) =>
     stage.map(({ release, needs }) => planRelease(release, needs, fromCode.get(release.id) ?? EMPTY_MAP)),
   );
-  return { stages, warnings: [...warnings] };
+  return { stages, warnings: [...report.warnings] };
 }
 
 function planRelease(release: DeclaredRelease, needs: readonly DeclaredRelease[], fromCode: YamlNode): PlannedRelease {
-  const { settings } = release.helmfile;
-  checkKeys(settings, HELMFILE_KEYS);
-  checkKeys(settings.get("helmDefaults"), DEFAULTS_KEYS);
-  checkKeys(release.spec, RELEASE_KEYS);
-
   const { id, name } = release;
   const namespace = release.namespace || "default";
   if (!satisfies(name, RELEASE_NAME)) throw release.setting("name").problem(`"${name}" ${RELEASE_NAME.problem}`);

@@ -3,7 +3,7 @@ import { basename, join, resolve } from "node:path";
 import { Token } from "cdktf";
 import { ChartSource, isFullVersion } from "../../kubernetes/chart-source";
 import { describePath } from "../problem";
-import { isDirectory, isRemote, readText } from "../read/files";
+import { isDirectory, isRemote, readText } from "../yaml/files";
 import { Helmfile } from "../read/helmfiles";
 import { checkKeys, REPOSITORY_KEYS } from "../read/keys";
 import { EMPTY_MAP, YamlNode } from "../yaml/node";

@@ -1,7 +1,10 @@
-import { readValues } from "../read/environment";
-import { mergeValues, YamlNode } from "../yaml/node";
+import { secretLayers } from "../read/secrets";
+import { readValues, RenderFile } from "../read/values-files";
+import { mergeValues } from "../yaml/merge";
+import { YamlNode } from "../yaml/node";
 import { DeclaredRelease } from "./declared-release";
 import { assign, readAssignments, valueAt } from "./set-values";
+import { renderValuesTemplate } from "./values-template";
 
 export interface ReleaseValues {
   readonly values: Record<string, unknown>;
@@ -12,12 +15,13 @@ export interface ReleaseValues {
   readonly integers: readonly { readonly name: string; readonly value: string }[];
 }
 
-/** Merges a release's `values`, `set` and `setString`, then what was given in code. */
+/** Merges a release's `values`, `secrets`, `set` and `setString`, then what was given in code. */
 export function readReleaseValues(release: DeclaredRelease, fromCode: YamlNode): ReleaseValues {
   const { spec, helmfile } = release;
-  const { warn, renderYaml } = helmfile.environment.invocation;
+  const { warn, renderYaml, rendererIn } = helmfile.environment.invocation;
   const prefix = spec.get("valuesPathPrefix").text();
-  const asPath = (entry: YamlNode): YamlNode => YamlNode.from(prefix + release.render(entry).text(), entry.at);
+  const asPath = (entry: YamlNode): YamlNode =>
+    entry.isMap || entry.isNull ? entry : YamlNode.from(prefix + release.render(entry).text(), entry.at);
 
   const inline = spec.get("values").list();
   if (renderYaml === undefined)
@@ -26,17 +30,24 @@ export function readReleaseValues(release: DeclaredRelease, fromCode: YamlNode):
     ...spec
       .get("valuesTemplate")
       .list()
-      .map((entry) => (entry.isMap ? renderAll(entry, release) : entry)),
+      .map((entry) => (entry.isMap ? renderValuesTemplate(entry, release) : entry)),
     ...inline,
-  ].map((entry) => (entry.isMap || entry.isNull ? entry : asPath(entry)));
+  ].map(asPath);
 
   const whenMissing = spec.get("missingFileHandler").or(helmfile.settings.get("missingFileHandler"));
-  const layers = readValues(entries, { directory: helmfile.directory, whenMissing, warn }, release, "helm");
+  const search = { directory: helmfile.directory, whenMissing, warn };
+  const render: RenderFile = (text, start, directory) => rendererIn(directory).file(text, start, release.templateData);
+  const replacement = { prop: `releaseValues["${release.id}"]`, values: fromCode };
+  const secrets = spec.get("secrets").isZero ? [] : spec.get("secrets").list().map(asPath);
+  const layers = [...readValues(entries, search, render, "helm"), ...secretLayers(secrets, search, replacement)];
   const assignments = readAssignments(release);
   const merged = mergeValues([assign(mergeValues(layers), assignments), fromCode]);
 
   return {
-    values: merged.plain(checkScalar) as Record<string, unknown>,
+    values: merged.plain((node) => {
+      checkScalar(node);
+      if (node.caveat) warn(node.problem(node.caveat));
+    }) as Record<string, unknown>,
     integers: assignments
       .filter(({ path, value }) => valueAt(merged, path) === value)
       .flatMap(({ name, value }) =>
@@ -47,14 +58,6 @@ export function readReleaseValues(release: DeclaredRelease, fromCode: YamlNode):
       .filter(({ item }) => typeof item.content === "number")
       .map(({ name, item }) => ({ name, value: item.text() })),
   };
-}
-
-function renderAll(node: YamlNode, release: DeclaredRelease): YamlNode {
-  const render = (item: YamlNode): YamlNode => renderAll(item, release);
-  if (node.isList) return new YamlNode(node.at, node.list().map(render));
-  if (!node.isMap) return release.render(node);
-  const renderKey = (key: string): string => release.render(YamlNode.from(key, node.at)).text();
-  return new YamlNode(node.at, new Map([...node.map()].map(([key, value]) => [renderKey(key), render(value)])));
 }
 
 /** helmfile 0 fills in an inline "{{ .Values.x }}" from the environment, and helmfile 1 leaves it to the chart. */

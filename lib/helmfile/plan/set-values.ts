@@ -1,6 +1,6 @@
 import { LIMITS } from "../limits";
 import { HelmfileProblem } from "../problem";
-import { findFiles, readText } from "../read/files";
+import { findFiles, readText } from "../yaml/files";
 import { checkKeys, SET_KEYS } from "../read/keys";
 import { YamlNode, YamlScalar } from "../yaml/node";
 import { DeclaredRelease } from "./declared-release";

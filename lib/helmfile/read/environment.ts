@@ -1,21 +1,26 @@
-import { Token } from "cdktf";
-import { HelmfileProblem, Location } from "../problem";
-import { TemplateScope } from "../template/action";
-import { renderFile } from "../template/render";
-import { EMPTY_MAP, mergeValues, YamlNode } from "../yaml/node";
-import { Dialect, parseYaml } from "../yaml/parse";
-import { SourceText } from "../yaml/source-text";
-import { FileSearch, findFiles, readText } from "./files";
+import { HelmfileProblem } from "../problem";
+import { Renderer } from "../render/renderer";
+import { toValue, ValueOptions } from "../render/values";
+import { Report } from "../report";
+import { toBytes } from "../template/bytes";
+import { TemplateError } from "../template/error";
+import { Struct, Value } from "../template/value";
+import { FileSearch } from "../yaml/files";
+import { conflicts, mergeStateValues, mergeValues } from "../yaml/merge";
+import { EMPTY_MAP, YamlNode } from "../yaml/node";
+import { secretLayers } from "./secrets";
+import { readValues, RenderFile } from "./values-files";
 
 /** What helmfile would take from its command line and its process. */
 export interface Invocation {
   readonly environmentName: string;
   readonly namespace?: string;
   readonly stateValues: YamlNode;
-  readonly givenVariables: Readonly<Record<string, string>>;
-  readonly processVariables: Readonly<Record<string, string | undefined>>;
   /** Whether files without ".gotmpl" are templates; undefined decides by each file's content. */
   readonly renderYaml?: boolean;
+  readonly secretsFromCode?: boolean;
+  readonly rendererIn: (directory: string) => Renderer;
+  readonly report: Report;
   readonly warn: (warning: HelmfileProblem) => void;
 }
 
@@ -25,50 +30,86 @@ interface Layers {
   readonly values: YamlNode;
   /** From the including helmfile and from code. */
   readonly overrides: YamlNode;
+  /** What the last part added to `values`. */
+  readonly latest: YamlNode;
+  readonly kubeContext: string;
   /** Why no value but an override can be trusted, such as `secrets` that might replace it. */
   readonly unreadable?: HelmfileProblem;
 }
 
 /** The values of the chosen environment, as far as one helmfile has defined them. */
-export class Environment implements TemplateScope {
+export class Environment {
   static initial(invocation: Invocation, inherited: YamlNode = EMPTY_MAP): Environment {
-    const overrides = mergeValues([inherited, invocation.stateValues]);
-    return new Environment(invocation, { defaults: EMPTY_MAP, values: EMPTY_MAP, overrides });
+    const overrides = mergeStateValues([inherited, invocation.stateValues]);
+    return new Environment(invocation, {
+      defaults: EMPTY_MAP,
+      values: EMPTY_MAP,
+      overrides,
+      latest: EMPTY_MAP,
+      kubeContext: "",
+    });
   }
 
+  private readonly withoutDefaults: YamlNode;
   private readonly merged: YamlNode;
 
   private constructor(
     readonly invocation: Invocation,
     private readonly layers: Layers,
   ) {
-    this.merged = mergeValues([layers.defaults, layers.values, layers.overrides]);
+    this.withoutDefaults = mergeStateValues([layers.values, layers.overrides]);
+    this.merged = mergeStateValues([layers.defaults, this.withoutDefaults]);
   }
 
   /** This environment with what one more part of a helmfile adds to it. */
   extend(settings: YamlNode, directory: string): Environment {
-    const chosen = settings.get("environments").get(this.invocation.environmentName);
+    const { environmentName, secretsFromCode, stateValues, warn } = this.invocation;
+    const chosen = settings.get("environments").get(environmentName);
     if (chosen.isZero && settings.get("values").isZero) return this;
 
     const whenMissing = chosen.get("missingFileHandler").or(settings.get("missingFileHandler"));
-    const search = { directory, whenMissing, warn: this.invocation.warn };
-    const read = (entries: YamlNode): YamlNode[] => readValues(entries.list(), search, this, "helmfile");
-    const values = read(chosen.get("values"));
-    if (chosen.get("mergeStrategy").text() === "fallback") values.reverse();
+    const search = { directory, whenMissing, warn };
+    const values =
+      chosen.get("mergeStrategy").text() === "fallback"
+        ? this.readFallingBack(chosen.get("values"), search)
+        : this.read(chosen.get("values"), search);
 
     const secrets = chosen.get("secrets");
-    const unreadable = secrets.isZero
-      ? this.layers.unreadable
-      : secrets.problem(
-          'the environment\'s "secrets" need helm-secrets, and may replace any value that a template reads. ' +
-            'Pass the values that the selected releases read in "stateValues".',
-        );
+    const replaced = secretsFromCode
+      ? secretLayers(secrets.list(), search, { prop: '"stateValues"', values: stateValues })
+      : [];
+    const unreadable =
+      secrets.isZero || secretsFromCode
+        ? this.layers.unreadable
+        : secrets.problem(
+            'the environment\'s "secrets" need helm-secrets, and may replace any value that a template reads. ' +
+              'Pass them as tokens in "stateValues", and set "secretsFromCode".',
+          );
     return new Environment(this.invocation, {
-      defaults: mergeValues([this.layers.defaults, ...read(settings.get("values"))]),
-      values: mergeValues([this.layers.values, ...values]),
+      defaults: mergeValues([this.layers.defaults, this.read(settings.get("values"), search)]),
+      values: mergeStateValues([this.layers.values, mergeValues([values, ...replaced])]),
       overrides: this.layers.overrides,
+      latest: values,
+      kubeContext: this.layers.kubeContext || chosen.get("kubeContext").text(),
       unreadable,
     });
+  }
+
+  /** For the part that ends a helmfile: in helmfile, its values win over those that were passed in to replace them. */
+  warnOfLateValues(): void {
+    for (const { key, second } of conflicts(this.layers.latest, this.layers.overrides)) {
+      if (!second.at) continue;
+      this.invocation.warn(
+        second.problem(
+          `this "${key}" counts here, but helmfile takes the included file's own. There, put "---" after "bases" and "environments".`,
+        ),
+      );
+    }
+  }
+
+  /** Merges a list of state values. Its templates see this environment, and not each other's values. */
+  read(entries: YamlNode, search: FileSearch): YamlNode {
+    return mergeValues(readValues(entries.list(), search, this.render, "helmfile"));
   }
 
   value(path: readonly string[]): YamlNode | undefined {
@@ -77,59 +118,59 @@ export class Environment implements TemplateScope {
     return lookUp(this.merged, path);
   }
 
-  field(path: readonly string[], at: Location): YamlNode | undefined {
-    const name = path.join(".");
-    if (name === "Environment.Name") return YamlNode.from(this.invocation.environmentName);
-    if (name === "Namespace") return YamlNode.from(this.invocation.namespace ?? "");
+  readonly render: RenderFile = (text, start, directory) =>
+    this.invocation.rendererIn(directory).file(text, start, this.templateData());
 
-    const valuePath = /^(?:Values|StateValues|Environment\.Values)\.(.+)/.exec(name)?.[1];
-    if (valuePath === undefined) return undefined;
-    const value = this.value(valuePath.split("."));
-    if (value) return value;
-    throw new HelmfileProblem(
-      at,
-      `.${name} is not set in the environment "${this.invocation.environmentName}". ` +
-        'Set it there, choose another "environment", or pass it in "stateValues".',
-    );
-  }
-
-  variable(name: string, at: Location): string | undefined {
-    const { givenVariables, processVariables, warn } = this.invocation;
-    const isGiven = Object.keys(givenVariables).includes(name);
-    const value: unknown = isGiven ? givenVariables[name] : processVariables[name];
-    if (typeof value !== "string") return undefined;
-    if (value && !isGiven && !Token.isUnresolved(value)) {
-      warn(
-        new HelmfileProblem(
-          at,
-          `${name} is read at synth, so its value lands in the stack's JSON. For a secret, pass a token in the "env" prop.`,
+  /**
+   * What "." is in a template. What a template changes in it, no other data has.
+   *
+   * @param more fields to add or replace
+   */
+  templateData(more: Record<string, () => Value> = {}, onChange?: () => void): Struct {
+    const { environmentName, namespace = "", warn } = this.invocation;
+    const { unreadable, overrides, defaults, kubeContext } = this.layers;
+    const options: ValueOptions = {
+      warn,
+      onChange,
+      dropsZeroFraction: true,
+      limit: unreadable && { known: overrides, problem: unreadable },
+      notSet: (expression) =>
+        new TemplateError(
+          `${expression} is not set in the environment "${environmentName}". ` +
+            'Set it there, choose another "environment", or pass it in "stateValues".',
         ),
-      );
-    }
-    return value;
+    };
+    const values = toValue(this.merged, options);
+    const own = toValue(this.withoutDefaults, { ...options, fallback: defaults });
+    const environment = struct("environment.Environment", {
+      Name: () => toBytes(environmentName),
+      KubeContext: () => toBytes(kubeContext),
+      Values: () => own,
+      Defaults: () => toValue(defaults, { warn }),
+    });
+    return struct("state.TemplateData", {
+      Environment: () => environment,
+      Namespace: () => toBytes(namespace),
+      Values: () => values,
+      StateValues: () => values,
+      ...more,
+    });
+  }
+
+  /** With `mergeStrategy: fallback` the first value wins, and each file sees those before it. */
+  private readFallingBack(entries: YamlNode, search: FileSearch): YamlNode {
+    return entries.list().reduce((sofar, entry) => {
+      const seeing = new Environment(this.invocation, {
+        ...this.layers,
+        values: mergeValues([sofar, this.layers.values]),
+      });
+      return mergeStateValues([...readValues([entry], search, seeing.render, "helmfile").reverse(), sofar]);
+    }, EMPTY_MAP);
   }
 }
 
-/** Reads a `values` list, whose entries are maps or name files, into one map for each layer. */
-export function readValues(
-  entries: readonly YamlNode[],
-  search: FileSearch,
-  scope: TemplateScope,
-  dialect: Dialect,
-): YamlNode[] {
-  return entries.flatMap((entry) => {
-    if (entry.isNull) return [];
-    if (entry.isMap) return [entry];
-    return findFiles(entry, search).flatMap((file) => readValuesFile(file, scope, dialect));
-  });
-}
-
-function readValuesFile(file: string, scope: TemplateScope, dialect: Dialect): YamlNode[] {
-  if (file.endsWith(".hcl")) throw new HelmfileProblem({ file }, "HCL values are not supported. Write them as YAML.");
-  const text = readText(file);
-  const start = { file, line: 1 };
-  const source = file.endsWith(".gotmpl") ? renderFile(text, start, scope) : SourceText.withoutTemplates(text, start);
-  return parseYaml(source, dialect).map((document) => new YamlNode(document.at, document.map()));
+export function struct(type: string, fields: Record<string, () => Value>): Struct {
+  return new Struct(type, new Map(Object.entries(fields)));
 }
 
 function lookUp(root: YamlNode, path: readonly string[]): YamlNode | undefined {

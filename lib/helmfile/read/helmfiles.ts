@@ -1,10 +1,11 @@
 import { existsSync, realpathSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { LIMITS } from "../limits";
 import { describePath, HelmfileProblem } from "../problem";
-import { EMPTY_MAP, mergeValues, YamlNode } from "../yaml/node";
-import { Environment, Invocation, readValues } from "./environment";
-import { expand, findFiles, isDirectory } from "./files";
+import { findFiles } from "../yaml/files";
+import { EMPTY_MAP, YamlNode } from "../yaml/node";
+import { Environment, Invocation } from "./environment";
+import { helmfilesAt } from "./folder";
 import { checkKeys, INCLUDE_KEYS } from "./keys";
 import { Layered, readLayers } from "./layers";
 import { parseSelectors, Selector, selectorsConflict } from "./selector";
@@ -61,9 +62,9 @@ export function readHelmfiles(path: string, selectors: readonly Selector[], invo
       const own = ownSelectors(entry);
       if (own && selectorsConflict(selectors, own)) continue;
       checkKeys(entry, INCLUDE_KEYS);
-      const values = mergeValues(readValues(entry.get("values").list(), { directory, warn }, environment, "helmfile"));
+      const values = environment.read(entry.get("values"), { directory, warn });
       findFiles(entry.get("path"), { directory, whenMissing: settings.get("missingFileHandler"), warn })
-        .flatMap(helmfilesAt)
+        .flatMap((found) => helmfilesAt(found, warn))
         .forEach((child) =>
           visit(child, { chain, selectors: own ?? inclusion.selectors, values, repositories, entry }),
         );
@@ -77,16 +78,10 @@ export function readHelmfiles(path: string, selectors: readonly Selector[], invo
       `file "${path}" does not exist. A relative path starts at the folder of cdktf.json.`,
     );
   }
-  for (const file of helmfilesAt(resolve(path))) {
+  for (const file of helmfilesAt(resolve(path), warn)) {
     visit(file, { chain: [], selectors, values: EMPTY_MAP, repositories: new Map() });
   }
   return helmfiles;
-}
-
-function helmfilesAt(path: string): string[] {
-  if (!isDirectory(path)) return [path];
-  const named = ["helmfile.yaml", "helmfile.yaml.gotmpl"].map((name) => join(path, name)).find(existsSync);
-  return named ? [named] : expand("*.{yaml,yml}{,.gotmpl}", path);
 }
 
 function ownSelectors(entry: YamlNode): Selector[] | undefined {

@@ -13,7 +13,10 @@ const words = (list: string): string[] => list.trim().split(/\s+/);
 const refuse = (list: string, fix: string): [string, string][] => words(list).map((key) => [key, fix]);
 
 const NEEDS_A_PROGRAM = "It runs another program, which a Terraform worker does not have.";
-const HOOKS = refuse("hooks", `${NEEDS_A_PROGRAM} Move that step into the stack, or into a hook of the chart.`);
+const HOOKS = refuse(
+  "hooks",
+  `${NEEDS_A_PROGRAM} Move that step into the stack, or into a hook of the chart. Then set "ignoreHooks".`,
+);
 const NO_EQUIVALENT = "Terraform's Helm provider has nothing like it. Remove it.";
 const LOCAL_CREDENTIALS = "It reads a file or a login on the machine that applies. Remove it.";
 
@@ -21,6 +24,10 @@ const LOCAL_CREDENTIALS = "It reads a file or a login on the machine that applie
 const OTHER_COMMANDS = words(`
   apiVersions kubeVersion diffArgs templateArgs skipDeps skipRefresh suppressDiff suppressOutputLineRegex unitTests
   disableValidation disableValidationOnInstall disableAutoDetectedKubeVersionForDiff missingFileHandlerConfig`);
+
+/** They change nothing in an install: Helm 2 needed them, or they only steer an uninstall or a log. */
+const NO_EFFECT = words(`
+  tillerless tillerlessTemplate tillerNamespace tls tlsCACert tlsCert tlsKey cascade deleteWait deleteTimeout waitRetries`);
 
 /** What both `helmDefaults` and a release can set. */
 const INSTALL_OPTIONS = words(`
@@ -31,8 +38,8 @@ const REFUSED_INSTALL_OPTIONS = [
   ...refuse("verify verifyTemplate keyring", LOCAL_CREDENTIALS),
   ...refuse("postRenderer postRendererArgs", `${NEEDS_A_PROGRAM} Put the change into a local chart.`),
   ...refuse(
-    `enableDNS skipSchemaValidation waitRetries forceConflicts cascade insecureSkipTLSVerify plainHttp deleteWait
-     deleteTimeout syncReleaseLabels serverSide trackMode helmStuckGrace`,
+    `enableDNS skipSchemaValidation forceConflicts insecureSkipTLSVerify plainHttp syncReleaseLabels
+     serverSide trackMode helmStuckGrace`,
     NO_EQUIVALENT,
   ),
 ];
@@ -43,15 +50,20 @@ export const HELMFILE_KEYS: Keys = {
     ...words(`
       values environments bases helmDefaults helmfiles kubeContext namespace chart repositories commonLabels releases
       templates defaultInherit missingFileHandler lockFilePath helmBinary kustomizeBinary llm`),
+    // Generators that write helmfile's own data structure, such as Jenkins X, leave these two behind.
+    ...words("filepath renderedvalues"),
     ...OTHER_COMMANDS,
   ],
-  refused: new Map(HOOKS),
+  refused: new Map([
+    ...HOOKS,
+    ...refuse("charts", 'Rename it to "releases".'),
+    ...refuse("context", 'Rename it to "kubeContext".'),
+  ]),
 };
 
 export const DEFAULTS_KEYS: Keys = {
   kind: "helmDefaults",
-  // helmfile 0 took the Tiller settings, and ignored them with Helm 3.
-  accepted: [...INSTALL_OPTIONS, ...OTHER_COMMANDS, "tillerless", "tillerNamespace"],
+  accepted: [...INSTALL_OPTIONS, ...OTHER_COMMANDS, ...NO_EFFECT],
   refused: new Map([
     ...REFUSED_INSTALL_OPTIONS,
     ...refuse("args syncArgs", 'No helm command runs. Use the matching key instead, such as "wait" or "timeout".'),
@@ -66,22 +78,26 @@ export const RELEASE_KEYS: Keys = {
       conditionTemplate waitTemplate values valuesTemplate valuesPathPrefix set setTemplate setString missingFileHandler`),
     ...INSTALL_OPTIONS,
     ...OTHER_COMMANDS,
+    ...NO_EFFECT,
+    // These tune "trackMode", which is refused.
+    ...words(
+      "trackTimeout trackLogs trackFailedLogs trackKinds skipKinds trackResources trackFailOnError kubedogQPS kubedogBurst",
+    ),
   ],
   refused: new Map([
     ...HOOKS,
     ...REFUSED_INSTALL_OPTIONS,
-    ...refuse("secrets", `${NEEDS_A_PROGRAM} Remove it, and pass those values as tokens in "releaseValues".`),
+    ...refuse(
+      "secrets",
+      `${NEEDS_A_PROGRAM} Pass those values as tokens in "releaseValues", and set "secretsFromCode".`,
+    ),
     ...refuse("env", 'Use "set" with {{ requiredEnv "NAME" }} instead.'),
     ...refuse("adopt", 'Use "takeOwnership: true" instead.'),
     ...refuse(
       "dependencies jsonPatches strategicMergePatches transformers forceNamespace forceGoGetter chartPath",
       `${NEEDS_A_PROGRAM} Put the result into a local chart.`,
     ),
-    ...refuse(
-      `updateStrategy trackTimeout trackLogs trackFailedLogs trackKinds skipKinds trackResources trackFailOnError
-       kubedogQPS kubedogBurst`,
-      NO_EQUIVALENT,
-    ),
+    ...refuse("updateStrategy", NO_EQUIVALENT),
   ]),
 };
 

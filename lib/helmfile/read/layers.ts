@@ -1,11 +1,12 @@
-import { attempt, HelmfileProblem, Location } from "../problem";
-import { renderFile } from "../template/render";
-import { EMPTY_MAP, mergeSettings, YamlNode } from "../yaml/node";
+import { Location } from "../problem";
+import { findFiles, readText } from "../yaml/files";
+import { mergeSettings } from "../yaml/merge";
+import { EMPTY_MAP, YamlNode } from "../yaml/node";
 import { parseYaml } from "../yaml/parse";
 import { countLineBreaks, SourceText } from "../yaml/source-text";
-import { Environment } from "./environment";
-import { findFiles, readText } from "./files";
+import { Environment, Invocation } from "./environment";
 import { checkKeys, checkKnownKeys, ENVIRONMENT_KEYS, HELMFILE_KEYS } from "./keys";
+import { needsRendering } from "./needs-rendering";
 
 /** A helmfile with its parts and bases merged. */
 export interface Layered {
@@ -18,50 +19,74 @@ interface Part {
   readonly start: Required<Location>;
 }
 
+/**
+ * In helmfile 1, a template sees the values of earlier parts only. In helmfile 0, it also sees
+ * those of its own part, and a base sees those of the bases before it.
+ */
+type Version = 0 | 1;
+
 /** Reads one helmfile. Every path in it, and in its bases, is relative to `directory`. */
 export function readLayers(file: string, directory: string, initial: Environment, isBase = false): Layered {
+  const { environmentName, report, warn } = initial.invocation;
   const parts = splitParts(file);
-  const { renderYaml, warn } = initial.invocation;
-  const asPlainYaml = (part: Part): YamlNode[] =>
-    parseYaml(SourceText.withoutTemplates(part.text, part.start), "helmfile");
-  const isTemplate =
-    file.endsWith(".gotmpl") ||
-    (renderYaml ?? parts.some((part) => part.text.includes("{{") && needsRendering(() => asPlainYaml(part))));
+  const isForVersion0 = !file.endsWith(".gotmpl") && rendersPlainFile(parts, initial.invocation);
+  const isTemplate = isForVersion0 || file.endsWith(".gotmpl");
 
-  const withBases = (documents: YamlNode[], environment: Environment): Layered => {
+  const withBases = (documents: YamlNode[], before: Environment, version: Version): Layered => {
     documents.forEach((document) => checkKnownKeys(document, HELMFILE_KEYS));
     const own = mergeSettings(documents);
     if (isBase && !own.get("bases").isZero) {
       throw own.get("bases").problem('a base cannot have "bases". List them all in the helmfile itself.');
     }
-    const bases: YamlNode[] = [];
-    let current = environment;
+    let settings = EMPTY_MAP;
+    let afterBases = before;
     for (const path of own
       .get("bases")
       .list()
       .flatMap((entry) => findFiles(entry, { directory, warn }))) {
-      const base = readLayers(path, directory, current, true);
-      bases.push(base.settings);
-      current = base.environment;
+      const base = readLayers(path, directory, version === 0 ? afterBases : before, true);
+      settings = layOver(settings, base.settings, warn);
+      afterBases = base.environment;
     }
-    checkKeys(own.get("environments").get(initial.invocation.environmentName), ENVIRONMENT_KEYS);
-    return { settings: mergeSettings([...bases, own]), environment: current.extend(own, directory) };
+    settings = layOver(settings, own, warn);
+    checkKeys(own.get("environments").get(environmentName), ENVIRONMENT_KEYS);
+    return {
+      settings,
+      environment: version === 0 ? afterBases.extend(own, directory) : before.extend(settings, directory),
+    };
   };
 
-  const readPart = (part: Part, environment: Environment): Layered => {
-    if (!isTemplate) return withBases(asPlainYaml(part), environment);
-    const render = (scope: Environment): SourceText => renderFile(part.text, part.start, scope);
-    const draft = render(environment);
-    const first = withBases(parseYaml(draft, "helmfile"), environment);
-    // helmfile 0 renders twice, so that a part can read the environment that it defines itself.
-    const final = first.environment === environment ? draft : render(first.environment);
-    return final === draft ? first : withBases(parseYaml(final, "helmfile"), environment);
+  const readAs = (version: Version, part: Part, before: Environment): Layered => {
+    const read = (seen: Environment): Layered =>
+      withBases(
+        isTemplate ? parseYaml(seen.render(part.text, part.start, directory), "helmfile") : asPlainYaml(part),
+        before,
+        version,
+      );
+    if (version === 1 || !isTemplate) return read(before);
+    let defined = before;
+    const draft = report.trial(() => {
+      const layered = read(before);
+      defined = layered.environment;
+      return layered;
+    });
+    return defined === before ? draft.accept() : read(defined);
+  };
+
+  const readPart = (part: Part, before: Environment): Layered => {
+    if (isForVersion0) return readAs(0, part, before);
+    const asVersion1 = report.trial(() => readAs(1, part, before));
+    if (asVersion1.failures === 0) return asVersion1.accept();
+    const asVersion0 = report.trial(() => readAs(0, part, before));
+    return (asVersion0.failures < asVersion1.failures ? asVersion0 : asVersion1).accept();
   };
 
   return parts.reduce<Layered>(
     (sofar, part) => {
       const { settings, environment } = readPart(part, sofar.environment);
-      return { settings: overlay(sofar.settings, settings, warn), environment };
+      if (isBase) warnOfLostValues(sofar.settings, settings, initial.invocation);
+      else if (part === parts.at(-1) && environment !== sofar.environment) environment.warnOfLateValues();
+      return { settings: layOver(withoutReplacedLists(sofar.settings, settings, warn), settings, warn), environment };
     },
     { settings: EMPTY_MAP, environment: initial },
   );
@@ -76,12 +101,28 @@ function splitParts(file: string): Part[] {
     .map((text) => {
       const start = { file, line };
       line += countLineBreaks(text) + 2;
-      return { text: `${text}\n`, start };
+      return { text, start };
     });
 }
 
+function asPlainYaml({ text, start }: Part): YamlNode[] {
+  return parseYaml(SourceText.withoutTemplates(text, start), "helmfile");
+}
+
+function rendersPlainFile(parts: readonly Part[], { renderYaml, report }: Invocation): boolean {
+  if (renderYaml !== undefined) return renderYaml;
+  const part = parts.find((candidate) => candidate.text.includes("{{") && needsRendering(() => asPlainYaml(candidate)));
+  if (part) {
+    report.warnAt(
+      { file: part.start.file },
+      'this file is rendered as a template by guess: helmfile 0 would render it, and helmfile 1 would not. Add ".gotmpl" to its name, or set "renderYaml".',
+    );
+  }
+  return part !== undefined;
+}
+
 /** A later part replaces an earlier part's lists, where a base's lists are joined. */
-function overlay(earlier: YamlNode, later: YamlNode, warn: (warning: HelmfileProblem) => void): YamlNode {
+function withoutReplacedLists(earlier: YamlNode, later: YamlNode, warn: Invocation["warn"]): YamlNode {
   const replaced = ["releases", "repositories", "helmfiles"].filter(
     (key) => !earlier.get(key).isZero && !later.get(key).isZero,
   );
@@ -92,40 +133,40 @@ function overlay(earlier: YamlNode, later: YamlNode, warn: (warning: HelmfilePro
         .problem(`a later "---" part replaces these "${key}", as it does in helmfile. Join the lists to keep both.`),
     );
   }
-  return mergeSettings([earlier.without(replaced), later]);
+  return earlier.without(replaced);
 }
 
-const HELMFILE_CALL =
-  /\{\{-?\s*`|\{\{[^{}]*(?:\b(?:env|requiredEnv|readFile|exec)\s+"|\.(?:Environment|StateValues)\b)/;
-
-/**
- * Whether a file without ".gotmpl" was written for helmfile 0, which renders every file.
- *
- * It was if it is not YAML as it stands, or has a template where helmfile 1 would never render one.
- * A release's inline values may hold templates for the chart, so only helmfile's own calls count there.
- */
-function needsRendering(parse: () => YamlNode[]): boolean {
-  const holds = (node: YamlNode, template: RegExp): boolean => {
-    if (node.isMap) return [...node.map().values()].some((value) => holds(value, template));
-    return node.isList ? node.list().some((item) => holds(item, template)) : template.test(node.text());
-  };
-  const releaseNeedsIt = (release: YamlNode): boolean =>
-    holds(release, /\{\{-?\s*`/) ||
-    ["installed", "condition", "kubeContext"].some((key) => holds(release.get(key), /\{\{/)) ||
-    ["values", "set", "setString"].some((key) =>
-      release
-        .get(key)
-        .list()
-        .some((entry) => entry.isMap && holds(entry, HELMFILE_CALL)),
-    );
-
-  return (
-    attempt(() =>
-      parse().some(
-        (document) =>
-          holds(document.without(["releases", "templates", "commonLabels", "hooks"]), /\{\{/) ||
-          [...document.get("releases").list(), ...document.get("templates").map().values()].some(releaseNeedsIt),
+function warnOfLostValues(earlier: YamlNode, later: YamlNode, { environmentName, warn }: Invocation): void {
+  const valuesOf = (settings: YamlNode): YamlNode[] => [
+    settings.get("values"),
+    settings.get("environments").get(environmentName).get("values"),
+  ];
+  for (const [index, values] of valuesOf(earlier).entries()) {
+    if (values.isZero || valuesOf(later)[index].isZero) continue;
+    warn(
+      values.problem(
+        'these values count here, but helmfile keeps only those of a base\'s last "---" part. Make each part a base.',
       ),
-    ) !== false
-  );
+    );
+  }
+}
+
+function layOver(earlier: YamlNode, later: YamlNode, warn: Invocation["warn"]): YamlNode {
+  const mapAt = (settings: YamlNode, key: string): YamlNode =>
+    settings.get(key).isMap ? settings.get(key) : EMPTY_MAP;
+  for (const [key, value] of mapAt(later, "helmDefaults").map()) {
+    if (value.content === false && mapAt(earlier, "helmDefaults").get(key).content === true) {
+      warn(
+        value.problem(
+          `"${key}: false" counts here, but helmfile keeps the "true" of an earlier part or base. Set it once.`,
+        ),
+      );
+    }
+  }
+  // A release template is replaced whole.
+  const redefined = [...mapAt(later, "templates").map().keys()];
+  const kept = earlier.get("templates").isMap
+    ? earlier.with("templates", earlier.get("templates").without(redefined))
+    : earlier;
+  return mergeSettings([kept, later]);
 }

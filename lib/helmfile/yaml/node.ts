@@ -31,6 +31,8 @@ export class YamlNode {
     readonly content: YamlContent,
     /** A scalar as it was typed, since `version: 1.10` is not 1.1. */
     private readonly source?: string,
+    /** A warning for when this value is used: helmfile reads it in a way that its author cannot mean. */
+    readonly caveat?: string,
   ) {}
 
   get isNull(): boolean {
@@ -97,13 +99,17 @@ export class YamlNode {
     return Number(this.text());
   }
 
-  /** The value as JSON data. `check` sees every scalar. */
-  plain(check?: (scalar: YamlNode) => void): unknown {
+  /** The value as JSON data. `check` sees every node. */
+  plain(check?: (node: YamlNode) => void): unknown {
     if (this.content instanceof HelmfileProblem) throw this.content;
+    check?.(this);
     if (this.isList) return this.list().map((item) => item.plain(check));
     if (this.isMap) return Object.fromEntries([...this.map()].map(([key, item]) => [key, item.plain(check)]));
-    check?.(this);
     return this.content;
+  }
+
+  withCaveat(caveat: string): YamlNode {
+    return new YamlNode(this.at, this.content, this.source, caveat);
   }
 
   with(key: string, value: YamlNode): YamlNode {
@@ -122,40 +128,3 @@ export class YamlNode {
 }
 
 export const EMPTY_MAP = new YamlNode(undefined, new Map());
-
-/** Merges values as Helm does: maps merge, and anything else replaces, null included. */
-export function mergeValues(layers: readonly YamlNode[]): YamlNode {
-  return merge([EMPTY_MAP, ...layers], false);
-}
-
-/** Merges settings as helmfile does for bases and templates: lists join, and null changes nothing. */
-export function mergeSettings(layers: readonly YamlNode[]): YamlNode {
-  return merge([EMPTY_MAP, ...layers], true);
-}
-
-function merge(allLayers: readonly YamlNode[], asSettings: boolean): YamlNode {
-  const layers = asSettings ? allLayers.filter((layer) => !layer.isNull) : allLayers;
-  const last = layers[layers.length - 1] ?? allLayers[0];
-  if (!last.isMap && !(asSettings && last.isList)) return last;
-
-  let first = layers.length - 1;
-  while (first > 0 && (last.isMap ? layers[first - 1].isMap : layers[first - 1].isList)) first--;
-  // What could not be read might have merged with the layers above it.
-  if (layers[first - 1]?.content instanceof HelmfileProblem) return layers[first - 1];
-
-  const run = layers.slice(first);
-  if (run.length === 1) return last;
-  if (last.isList) {
-    return new YamlNode(
-      last.at,
-      run.flatMap((layer) => layer.list()),
-    );
-  }
-
-  const layersByKey = new Map<string, YamlNode[]>();
-  for (const [key, value] of run.flatMap((layer) => [...layer.map()])) {
-    if (!layersByKey.has(key)) layersByKey.set(key, []);
-    layersByKey.get(key)!.push(value);
-  }
-  return new YamlNode(last.at, new Map([...layersByKey].map(([key, values]) => [key, merge(values, asSettings)])));
-}

@@ -1,8 +1,24 @@
-import { isAlias, isMap, isScalar, LineCounter, parseAllDocuments, ParsedNode, Scalar, YAMLMap } from "yaml";
-import { FALSE_WORDS, GO_INTEGER, goInteger, NO_BREAK_SPACE, TRUE_WORDS } from "../../kubernetes/go-yaml";
+import {
+  Document,
+  isAlias,
+  isMap,
+  isScalar,
+  LineCounter,
+  parseAllDocuments,
+  ParsedNode,
+  Scalar,
+  YAMLError,
+  YAMLMap,
+} from "yaml";
+import { FALSE_WORDS, NO_BREAK_SPACE, TRUE_WORDS } from "../../kubernetes/go-yaml";
+import { hcl } from "../../terraform/expression";
 import { LIMITS } from "../limits";
 import { HelmfileProblem, Location } from "../problem";
+import { encodingOf, isToken } from "../template/tokens";
+import { asStrictYaml, lexemes } from "./lenient";
+import { decodeTokens } from "./decode-tokens";
 import { YamlContent, YamlNode, YamlScalar } from "./node";
+import { goNumber, TIMESTAMP } from "./scalars";
 import { countLineBreaks, SourceText } from "./source-text";
 
 /**
@@ -13,19 +29,50 @@ export type Dialect = "helm" | "helmfile";
 
 /** Parses every document that is not empty. */
 export function parseYaml(source: SourceText, dialect: Dialect): YamlNode[] {
-  const lineCounter = new LineCounter();
-  const locate = (offset: number): Required<Location> => source.locate(lineCounter.linePos(offset).line);
-  // The parser's own checks for repeated keys and its alias lookup are quadratic, so TreeBuilder does both.
-  const options = { lineCounter, schema: "core", uniqueKeys: false, prettyErrors: false };
+  checkCount(source);
+  let parsed = parseText(source.text);
+  if (parsed.error) parsed = parseText(asStrictYaml(source.text));
+  const { text, documents, error, lineOf } = parsed;
+  const locate = (offset: number): Required<Location> => source.locate(lineOf(offset));
+  if (error?.code === "RESOURCE_EXHAUSTION") throw tooDeep(locate(error.pos[0]));
+  if (error) throw syntaxProblem(source, locate(error.pos[0]), error.message);
 
-  return parseAllDocuments(source.text, options)
-    .map((document) => {
-      const [error] = document.errors;
-      if (error?.code === "RESOURCE_EXHAUSTION") throw tooDeep(locate(error.pos[0]));
-      if (error) throw syntaxProblem(source, locate(error.pos[0]), error.message);
-      return new TreeBuilder(source, dialect, locate).build(document.contents, source.locate(1), 0);
-    })
-    .filter((document) => !document.isNull);
+  const nodes = documents.map(({ contents }) =>
+    new TreeBuilder(source, text, dialect, locate).build(contents, source.locate(1), 0),
+  );
+  if (source.lostProblem) throw source.lostProblem;
+  return nodes.filter((document) => !document.isNull);
+}
+
+interface Parsed {
+  readonly text: string;
+  readonly documents: readonly Document.Parsed[];
+  readonly error?: YAMLError;
+  lineOf(offset: number): number;
+}
+
+/** What YAML forbids and Go's reader takes, where the parser's result is Go's all the same. */
+const TOLERATED = /^Comments must be separated/;
+
+function parseText(text: string): Parsed {
+  const lineCounter = new LineCounter();
+  // The parser's own checks for repeated keys and its alias lookup are quadratic, so TreeBuilder does both.
+  const documents = parseAllDocuments(text, { lineCounter, schema: "core", uniqueKeys: false, prettyErrors: false });
+  const error = documents.flatMap(({ errors }) => errors).find(({ message }) => !TOLERATED.test(message));
+  return { text, documents, error, lineOf: (offset) => lineCounter.linePos(offset).line };
+}
+
+/** Counting is much cheaper than parsing, and a loop can write more values than a file holds. */
+function checkCount(source: SourceText): void {
+  if (source.text.length < 2 * LIMITS.expandedValues) return;
+  let count = 0;
+  for (const { lexeme, isText } of lexemes(source.text)) {
+    if ((isText || /^["'[{*]/.test(lexeme)) && ++count > LIMITS.expandedValues) throw tooMany(source.locate(1));
+  }
+}
+
+function tooMany(at: Location): HelmfileProblem {
+  return new HelmfileProblem(at, `the document expands to more than ${LIMITS.expandedValues} values. Split it.`);
 }
 
 function syntaxProblem(source: SourceText, at: Required<Location>, reason: string): HelmfileProblem {
@@ -58,6 +105,7 @@ class TreeBuilder {
 
   constructor(
     private readonly source: SourceText,
+    private readonly text: string,
     private readonly dialect: Dialect,
     private readonly locate: (offset: number) => Location,
   ) {}
@@ -98,24 +146,40 @@ class TreeBuilder {
     this.size += size;
     this.deepest = Math.max(this.deepest, depth);
     if (depth > LIMITS.nesting) throw tooDeep(at);
-    if (this.size > LIMITS.expandedValues) {
-      throw new HelmfileProblem(at, `the document expands to more than ${LIMITS.expandedValues} values. Split it.`);
-    }
+    if (this.size > LIMITS.expandedValues) throw tooMany(at);
   }
 
   private scalar(parsed: Scalar.Parsed, at: Location): YamlNode {
     if (parsed.type === Scalar.PLAIN && NO_BREAK_SPACE.test(parsed.source)) throw noBreakSpace(at);
-    const text = this.source.restore(parsed.source);
-    if (text instanceof HelmfileProblem || text !== parsed.source) return new YamlNode(at, text);
+    const written = this.text.slice(parsed.range[0], parsed.range[1]);
+    // The parser ends a text with a line break even where the file has none.
+    const endsEarly =
+      /^[|>]/.test(written) &&
+      parsed.range[1] === this.text.length &&
+      !/\n *$/.test(written.slice(-LIMITS.nesting * 2));
+    const text = this.source.restore(endsEarly ? parsed.source.replace(/\n$/, "") : parsed.source);
+    if (text instanceof HelmfileProblem) return new YamlNode(at, text);
+    if (isToken(text)) return withTokens(text, parsed, written, at);
+
     if (parsed.tag?.endsWith(":binary")) return new YamlNode(at, Buffer.from(text, "base64").toString());
-    const value = typeof parsed.value === "object" && parsed.value !== null ? text : (parsed.value as YamlScalar);
-    return new YamlNode(at, parsed.type === Scalar.PLAIN && !parsed.tag ? this.asGoReads(text, value) : value, text);
+    if (parsed.type === Scalar.PLAIN && !parsed.tag) return this.asGoReads(text, parsed.value, at);
+    const isText = typeof parsed.value === "string" || (typeof parsed.value === "object" && parsed.value !== null);
+    return new YamlNode(at, isText ? text : (parsed.value as YamlScalar), text);
   }
 
-  private asGoReads(text: string, value: YamlScalar): YamlScalar {
-    if (this.dialect === "helm" && TRUE_WORDS.test(text)) return true;
-    if (this.dialect === "helm" && FALSE_WORDS.test(text)) return false;
-    return GO_INTEGER.test(text) ? goInteger(text) : value;
+  private asGoReads(text: string, value: unknown, at: Location): YamlNode {
+    if (this.dialect === "helm" && TRUE_WORDS.test(text)) return new YamlNode(at, true, text);
+    if (this.dialect === "helm" && FALSE_WORDS.test(text)) return new YamlNode(at, false, text);
+    if (this.dialect === "helmfile" && TIMESTAMP.test(text)) {
+      return new YamlNode(
+        at,
+        text,
+        text,
+        `${text} is kept as text, but helmfile makes it a date and rewrites it. Put it in quotes.`,
+      );
+    }
+    const other = typeof value === "number" && /\d/.test(text) ? text : (value as YamlScalar);
+    return new YamlNode(at, goNumber(text) ?? other, text);
   }
 
   private map(parsed: YAMLMap.Parsed, depth: number): YamlContent {
@@ -134,7 +198,9 @@ class TreeBuilder {
       } else if (key.content === "<<") {
         merged.push(...(value.isList ? value.list() : [value]));
       } else {
-        own.set(key.text(), this.settleRepeat(key, own.get(key.text()), value));
+        const isRenamed = typeof key.content === "boolean" && key.text().toLowerCase() !== String(key.content);
+        const caveat = `the key ${key.text()} is kept, but Helm would read it as "${key.content}". Put it in quotes.`;
+        own.set(key.text(), this.settleRepeat(key, own.get(key.text()), isRenamed ? value.withCaveat(caveat) : value));
       }
     }
     return problem ?? new Map([...merged.reverse().flatMap((node) => [...node.map()]), ...own]);
@@ -145,4 +211,13 @@ class TreeBuilder {
     if (!earlier || this.dialect === "helm" || later.content instanceof HelmfileProblem) return later;
     throw key.problem(`the key "${key.text()}" is also on line ${earlier.at?.line}. Keep one of them.`);
   }
+}
+
+function withTokens(text: string, parsed: Scalar.Parsed, written: string, at: Location): YamlNode {
+  const decoded = decodeTokens(text, parsed.type, written);
+  if (decoded === undefined) {
+    return new YamlNode(at, new HelmfileProblem(at, 'a ">" text cannot fold the lines of a token. Use "|".'));
+  }
+  const isQuoted = parsed.type !== Scalar.PLAIN && encodingOf(decoded)?.encoding === "typed";
+  return new YamlNode(at, isQuoted ? hcl`tostring(${decoded})` : decoded, decoded);
 }

@@ -1,4 +1,5 @@
 // A stack with COUNT of one kind of thing: node sized.js KIND COUNT
+import assert from "node:assert";
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
@@ -40,6 +41,31 @@ const kinds: Record<string, () => unknown> = {
       `repositories:\n  - { name: repo, url: "https://charts.example.org" }\nreleases:\n${releases.join("")}`,
     );
     new HelmfileReleaseSet(stack, "Apps", { cluster, file });
+  },
+  "templated releases": () => {
+    fs.writeFileSync(
+      "tenants.yaml",
+      `tenants:\n${names.map((name) => `  ${name}: { hosts: [${name}.example.org] }\n`).join("")}`,
+    );
+    fs.writeFileSync(
+      "values.yaml.gotmpl",
+      "hosts: {{ (index .Values.tenants .Release.Name).hosts | toYaml | nindent 2 }}",
+    );
+    fs.writeFileSync(
+      "helmfile.yaml.gotmpl",
+      `values: [tenants.yaml]
+---
+releases:
+{{- range $name, $_ := .Values.tenants }}
+  - { name: {{ $name }}, chart: "oci://registry.example.org/app:1.0.0", values: [values.yaml.gotmpl] }
+{{- end }}`,
+    );
+    new HelmfileReleaseSet(stack, "Apps", { cluster, file: "helmfile.yaml.gotmpl" });
+  },
+  // The file runaway.gotmpl must be refused.
+  runaway: () => {
+    fs.writeFileSync("helmfile.yaml", 'releases: [{ name: a, chart: "oci://a/b:1.0.0", values: [runaway.gotmpl] }]');
+    assert.throws(() => new HelmfileReleaseSet(stack, "Apps", { cluster, file: "helmfile.yaml" }), /more than \d+/);
   },
 };
 kinds[kind]();

@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { AwsProvider } from "@cdktf/provider-aws/lib/provider";
 import { Release } from "@cdktf/provider-helm/lib/release";
 import { TerraformStack, TerraformVariable } from "cdktf";
-import { EksConnection, HelmfileReleaseSet, HelmfileReleaseSetProps } from "../../lib";
-import { write } from "../helmfile/project";
-import { arnOf, secretData, useSandbox, Workspace } from "../sandbox";
-import { stepsInOrder } from "../steps";
-import { changeAndDestroyUnderPolicy, exampleWorkspace, ownResources } from "./deployer-policy";
+import { EksConnection, HelmfileReleaseSet, HelmfileReleaseSetProps } from "../../../lib";
+import { write } from "../../helmfile/project";
+import { arnOf, secretData, useSandbox, Workspace } from "../../sandbox";
+import { stepsInOrder } from "../../steps";
+import { changeAndDestroyUnderPolicy, exampleWorkspace, ownResources } from "../deployer-policy";
 
 const sandbox = useSandbox();
 

@@ -4,7 +4,7 @@ import { globSync, isDynamicPattern } from "tinyglobby";
 import { readTextFile } from "../../terraform/files";
 import { LIMITS } from "../limits";
 import { describePath, HelmfileProblem } from "../problem";
-import { YamlNode } from "../yaml/node";
+import { YamlNode } from "./node";
 
 /** Reads a text file with "\n" for line ends and without its byte order mark. */
 export function readText(file: string): string {

@@ -1,0 +1,103 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { CHART, web, write } from "../../helmfile/project";
+import { REPOSITORY_ROOT } from "../../sandbox/support/paths";
+import { testIf } from "../../test-if";
+import { PROJECTS } from "./projects";
+import { installedByHelmfile, installedByLibrary, Invocation } from "./real-helmfile";
+
+async function expectSame(invocation: Invocation) {
+  const real = await installedByHelmfile(invocation);
+
+  expect(real).not.toEqual([]);
+  expect(installedByLibrary(invocation).installed).toEqual(real);
+}
+
+test.each(Object.keys(PROJECTS))("installs what helmfile does: %s", async (name) => {
+  const { files, ...options } = PROJECTS[name];
+
+  await expectSame({ file: write(files), ...options });
+});
+
+test.each(["helmfile.d", "apps"])(
+  "the folder %s stands for all its helmfiles, helmfile.yaml among them",
+  async (folder) => {
+    const files = { [`${folder}/helmfile.yaml`]: web(), [`${folder}/1.yml`]: `releases: [{ name: db, ${CHART} }]` };
+
+    await expectSame({ file: dirname(write(files)) });
+  },
+);
+
+const OUTSIDE_CASES = join(REPOSITORY_ROOT, "../shared/helmfile-cases");
+testIf(existsSync(OUTSIDE_CASES))("installs what helmfile does from the cases beside the repository", async () => {
+  for (const name of readdirSync(OUTSIDE_CASES).filter((entry) => !entry.includes("."))) {
+    const [file, args] = [["helmfile.d", "helmfile.yaml", "helmfile.yaml.gotmpl"], ["args.json"]].map((names) =>
+      names.map((candidate) => join(OUTSIDE_CASES, name, candidate)).find(existsSync),
+    );
+    await expectSame({ file: file!, ...(args && JSON.parse(readFileSync(args, "utf8"))) });
+  }
+});
+
+test.each([
+  [
+    "an inherited installed: true",
+    `templates: { t: { installed: true } }\n${web("inherit: [{ template: t }]\ninstalled: false")}`,
+    /:6: this "installed" counts here.*inherited at .*:1/,
+  ],
+  [
+    "an inherited timeout",
+    `templates: { t: { timeout: 9 } }\n${web("inherit: [{ template: t }]\ntimeout: 0")}`,
+    /:6: this "timeout" counts here/,
+  ],
+  ["a bare date", web("values: [{ day: 2024-01-02 }]"), /:4: 2024-01-02 is kept as text/],
+  [
+    "a bare date in a template",
+    `values: [{ day: 2024-01-02 }]\n---\n${web("valuesTemplate: [{ a: '{{ .Values.day }}' }]")}`,
+    /:1: 2024-01-02 is kept as text/,
+  ],
+  [
+    "a default that is switched off again",
+    `helmDefaults: { wait: true }\n---\nhelmDefaults: { wait: false }\n${web()}`,
+    /:3: "wait: false" counts here/,
+  ],
+  ["the key y", { "helmfile.yaml": web("values: [v.yaml]"), "v.yaml": "y: 1" }, /v.yaml:1: the key y is kept/],
+  [
+    "state values after ---",
+    {
+      "helmfile.yaml": `values: [v.yaml]\n---\n${web("valuesTemplate: [{ a: '{{ .Values.a }}' }]")}`,
+      "v.yaml": "a: 1\n---\na: 2",
+    },
+    /v.yaml:1: these values count here/,
+  ],
+  [
+    "a base with values in two parts",
+    {
+      "helmfile.yaml": `bases: [b.yaml]\n${web("valuesTemplate: [{ a: '{{ .Values }}' }]")}`,
+      "b.yaml": "values: [{ a: 1 }]\n---\nvalues: [{ b: 1 }]",
+    },
+    /b.yaml:1: these values count here/,
+  ],
+  [
+    "an entry's values against a base in the last part",
+    {
+      "helmfile.yaml": "helmfiles: [{ path: app.yaml, values: [{ a: parent }] }]",
+      "app.yaml": `bases: [b.yaml]\n${web("valuesTemplate: [{ a: '{{ .Values.a }}' }]")}`,
+      "b.yaml": "environments: { default: { values: [{ a: base }] } }",
+    },
+    /helmfile.yaml:1: this "a" counts here/,
+  ],
+  [
+    "a change to .Values",
+    {
+      "helmfile.yaml": `values: [{ n: 0 }]\n---\nreleases: [{ name: a, ${CHART}, values: [v.gotmpl] }, { name: b, ${CHART}, values: [v.gotmpl] }]`,
+      "v.gotmpl": 'count: {{ (set .Values "n" (add1 .Values.n)).n }}',
+    },
+    /:3: a template of this release changes .Values/,
+  ],
+])("differs from helmfile on %s, which nobody means, and warns", async (_, files, warning) => {
+  const file = write(files);
+  const { installed, warnings } = installedByLibrary({ file });
+
+  expect(installed).not.toEqual(await installedByHelmfile({ file }));
+  expect(warnings).toEqual([expect.stringMatching(warning)]);
+});
