@@ -23,6 +23,7 @@ test.each([
   ['{{ printf "%q" .text }}', text],
   ['{{ .text | default "d" | required "set" }}', text],
   ["{{ toYaml .map | nindent 2 | trim | nindent 2 }}", { text }],
+  ['{{ "{ b: X }" | replace "X" .text }}', { b: text }],
   ["{{ toJson (list .text) }}", [text]],
   ["{{ (toYaml .map | fromYaml).text }}", text],
   ['{{ (merge (dict "b" 1) .map).text }}', text],

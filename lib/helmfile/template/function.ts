@@ -35,7 +35,7 @@ export interface TemplateFunction {
   readonly rest?: Kind;
   /** Whether it changes a map that it is given. */
   readonly mutates?: boolean;
-  /** Takes the place of `body` when all arguments are strings, and one holds a token. */
+  /** Takes the place of `body` when all arguments are strings, and one holds a token that `body` cannot take. */
   readonly onToken?: (...strings: string[]) => string;
   readonly body: (values: unknown[], site: CallSite) => Value;
 }
@@ -81,7 +81,11 @@ export function callFunction(called: TemplateFunction, given: readonly Argument[
     throw new ArgumentError(`takes ${count}, and got ${given.length}. A piped value counts as the last one.`);
   }
   const values = given.map(({ value }) => value);
-  if (onToken && values.some(isToken) && values.every((value) => typeof value === "string")) {
+  if (
+    onToken &&
+    values.some((value, index) => isToken(value) && parameters[index] !== "stringOrToken") &&
+    values.every((value) => typeof value === "string")
+  ) {
     return onToken(...values.map(toText));
   }
   return called.body(

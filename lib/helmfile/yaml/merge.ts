@@ -6,6 +6,8 @@ interface Rules {
   readonly nullReplaces: boolean;
   /** Without this, the last list replaces the others. */
   readonly mergeLists?: (lists: readonly YamlNode[]) => readonly YamlNode[];
+  /** Whether this list replaces the others all the same. */
+  readonly replaces?: (list: readonly YamlNode[]) => boolean;
 }
 
 /** Merges values as Helm does: maps merge, and anything else replaces, null included. */
@@ -26,11 +28,16 @@ export function mergeStateValues(layers: readonly YamlNode[]): YamlNode {
   return merge([EMPTY_MAP, ...layers], {
     nullReplaces: false,
     mergeLists: (lists) => lists.map((list) => list.list()).reduce(mergeSparse),
+    replaces: isDense,
   });
 }
 
+function isDense(list: readonly YamlNode[]): boolean {
+  return !list.some((item) => item.isNull);
+}
+
 function mergeSparse(lower: readonly YamlNode[], upper: readonly YamlNode[]): readonly YamlNode[] {
-  if (!upper.some((item) => item.isNull)) return upper;
+  if (isDense(upper)) return upper;
   const merged = upper.map((item, index) =>
     item.isMap && lower[index]?.isMap ? mergeStateValues([lower[index], item]) : item.or(lower[index] ?? item),
   );
@@ -40,7 +47,7 @@ function mergeSparse(lower: readonly YamlNode[], upper: readonly YamlNode[]): re
 function merge(allLayers: readonly YamlNode[], rules: Rules): YamlNode {
   const layers = rules.nullReplaces ? allLayers : allLayers.filter((layer) => !layer.isNull);
   const last = layers[layers.length - 1] ?? allLayers[0];
-  if (!last.isMap && !(rules.mergeLists && last.isList)) return last;
+  if (!last.isMap && !(rules.mergeLists && last.isList && !rules.replaces?.(last.list()))) return last;
 
   let first = layers.length - 1;
   while (first > 0 && (last.isMap ? layers[first - 1].isMap : layers[first - 1].isList)) first--;
