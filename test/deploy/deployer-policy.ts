@@ -1,4 +1,5 @@
 import { allows, AwsCall, Json, Sandbox, Workspace } from "../sandbox";
+import { WorkspaceOptions } from "../sandbox/terraform/workspace";
 
 export { outputDeployerPolicy } from "./policy-output";
 
@@ -27,8 +28,9 @@ export function exampleWorkspace(
   name: string,
   env: Record<string, string> = {},
   stack?: string,
+  options: WorkspaceOptions = {},
 ): Promise<Workspace> {
-  const workspace = sandbox.workspace({ env: { ...DEFAULT_TAGS, ...env } });
+  const workspace = sandbox.workspace({ ...options, env: { ...DEFAULT_TAGS, ...env } });
   return workspace.synthApp(
     "test/deploy/example-with-policy.ts",
     { CLUSTER_NAME: "sandbox", ...env, EXAMPLE: name },

@@ -7,11 +7,14 @@ import * as path from "node:path";
 /** The exact version that stands for each major version of the AWS provider. */
 export const AWS_PROVIDER_VERSIONS = { 5: "5.100.0", 6: "6.25.0" } as const;
 
+/** CDKTF's bindings ask for version 2, and cdktn's for 3. */
+export const KUBERNETES_PROVIDER_VERSIONS = { 2: "2.38.0", 3: "3.1.0" } as const;
+
 const PACKAGES = [
   "terraform=1.15.5",
   "opentofu=1.11.5",
   `terraform-provider-aws=${AWS_PROVIDER_VERSIONS[6]}`,
-  "terraform-provider-kubernetes=2.38.0",
+  `terraform-provider-kubernetes=${KUBERNETES_PROVIDER_VERSIONS[2]}`,
   "terraform-provider-helm=3.1.1",
   "terraform-provider-null=3.2.4",
   "kubernetes-server=1.34.3",
@@ -21,6 +24,8 @@ const PACKAGES = [
 
 // A conda prefix holds one version of a package.
 const OLDER_PACKAGES = [`terraform-provider-aws=${AWS_PROVIDER_VERSIONS[5]}`, "terraform=1.7.5"];
+
+const NEWER_PACKAGES = [`terraform-provider-kubernetes=${KUBERNETES_PROVIDER_VERSIONS[3]}`, "nodejs=22"];
 
 // They only judge how the library reads a helmfile.
 const HELMFILE_PACKAGES = ["helmfile=1.5.2", "kubernetes-helm=3.19"];
@@ -36,17 +41,19 @@ export type ProgramName =
   | "kube-controller-manager"
   | "moto_server"
   | "helmfile"
-  | "helm";
+  | "helm"
+  | "node-22";
 
 /** Where an installed program is. */
 export function programPath(name: ProgramName): string {
   if (name === "oldest-terraform") return path.join(cacheFolderFor(OLDER_PACKAGES), "bin", "terraform");
+  if (name === "node-22") return path.join(cacheFolderFor(NEWER_PACKAGES), "bin", "node");
   return path.join(cacheFolderFor(name.startsWith("helm") ? HELMFILE_PACKAGES : PACKAGES), "bin", name);
 }
 
 /** The installed providers, each as a folder laid out like a Terraform mirror. */
 export function providerFolders(): string[] {
-  return [PACKAGES, OLDER_PACKAGES].map((packages) =>
+  return [PACKAGES, OLDER_PACKAGES, NEWER_PACKAGES].map((packages) =>
     path.join(cacheFolderFor(packages), "plugins", "registry.terraform.io"),
   );
 }
@@ -65,7 +72,7 @@ export function whyUnavailable(): string | undefined {
   return undefined;
 }
 
-/** Installs whatever the cache lacks, showing the installer's progress. */
+/** Installs whatever the cache lacks, with a line for each set of packages. */
 export function installPrograms(): void {
   const obstacle = whyUnavailable();
   if (obstacle !== undefined) throw new Error(obstacle);
@@ -76,9 +83,13 @@ export function installPrograms(): void {
     process.stderr.write(`Installing ${packages.join(" ")} into ${prefix}\n`);
     fs.rmSync(prefix, { recursive: true, force: true }); // an install that was interrupted
     const channels = ["--override-channels", "--channel", "conda-forge"];
-    const { status } = spawnSync(installer, ["create", "--yes", "--prefix", prefix, ...channels, ...packages], {
-      stdio: ["ignore", 2, 2],
-    });
+    const { status } = spawnSync(
+      installer,
+      ["create", "--yes", "--quiet", "--prefix", prefix, ...channels, ...packages],
+      {
+        stdio: ["ignore", 2, 2],
+      },
+    );
     if (status !== 0) {
       throw new Error(`${installer} could not install the sandbox's programs. See its output.`);
     }
@@ -87,7 +98,9 @@ export function installPrograms(): void {
 }
 
 function missingPackageSets(): string[][] {
-  return [PACKAGES, OLDER_PACKAGES, HELMFILE_PACKAGES].filter((set) => !fs.existsSync(completionFile(set)));
+  return [PACKAGES, OLDER_PACKAGES, NEWER_PACKAGES, HELMFILE_PACKAGES].filter(
+    (set) => !fs.existsSync(completionFile(set)),
+  );
 }
 
 function completionFile(packages: string[]): string {

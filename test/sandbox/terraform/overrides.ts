@@ -7,8 +7,8 @@ export interface Overrides {
   readonly stateFile: string;
   /** Takes the place of every chart repository on the internet, but for the OCI registry's hosts. */
   readonly helmRepositoryUrl: string;
-  /** @default - the version that the stack asks for */
-  readonly awsProviderVersion?: string;
+  /** By the provider's name. Any other has the version that the stack asks for. */
+  readonly providerVersions?: Record<string, string | undefined>;
 }
 
 export function readConfiguration(stackFolder: string): Json {
@@ -20,9 +20,10 @@ export function writeOverrides(stackFolder: string, overrides: Overrides): void 
   const configuration = readConfiguration(stackFolder);
   const terraform: Json = { backend: { local: { path: overrides.stateFile } } };
 
-  const aws = configuration.terraform?.required_providers?.aws;
-  if (aws !== undefined && overrides.awsProviderVersion !== undefined) {
-    terraform.required_providers = { aws: { ...aws, version: overrides.awsProviderVersion } };
+  for (const [name, version] of Object.entries(overrides.providerVersions ?? {})) {
+    const required = configuration.terraform?.required_providers?.[name];
+    if (required && version)
+      terraform.required_providers = { ...terraform.required_providers, [name]: { ...required, version } };
   }
 
   const redirect = (blocks: Json, type: string): Json => {

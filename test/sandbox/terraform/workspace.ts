@@ -2,7 +2,7 @@ import * as fs from "node:fs";
 import * as path from "node:path";
 import { App, TerraformStack } from "cdktf";
 import { accessKeyOf, CREATOR_ARN } from "../aws/account";
-import { AWS_PROVIDER_VERSIONS, programPath } from "../programs";
+import { AWS_PROVIDER_VERSIONS, KUBERNETES_PROVIDER_VERSIONS, programPath } from "../programs";
 import { Json } from "../support/http";
 import { REPOSITORY_ROOT } from "../support/paths";
 import { Process, TemporaryFolder } from "../support/processes";
@@ -13,6 +13,10 @@ import { runApp } from "./run-app";
 export interface WorkspaceOptions {
   /** @default - the version that the stack asks for, which is 6 */
   readonly awsProvider?: keyof typeof AWS_PROVIDER_VERSIONS;
+  /** @default - the version that the stack asks for, which is 2 */
+  readonly kubernetesProvider?: keyof typeof KUBERNETES_PROVIDER_VERSIONS;
+  /** Runs the apps of `synthApp`. @default - this Node.js */
+  readonly node?: string;
   /** @default "terraform" */
   readonly program?: "terraform" | "oldest-terraform" | "tofu";
   /** More environment variables for Terraform, such as `TF_VAR_name`. */
@@ -80,7 +84,7 @@ export class Workspace {
   /** Replaces the configuration with a stack of the app in `file`: its only one, unless named. */
   public async synthApp(file: string, env: Record<string, string> = {}, stackName?: string): Promise<this> {
     const outdir = this.host.temporary.make("synth");
-    await runApp(file, outdir, env);
+    await runApp(file, outdir, env, this.options.node);
     const stacks = fs.readdirSync(path.join(outdir, "stacks"));
     if (stackName === undefined && stacks.length !== 1) {
       throw new Error(`${file} has the stacks ${stacks.join(", ")}. Name one.`);
@@ -160,11 +164,14 @@ export class Workspace {
     }
     fs.cpSync(path.join(outdir, "stacks", stackName), this.folder, { recursive: true });
     fs.rmSync(outdir, { recursive: true });
-    const { awsProvider } = this.options;
+    const { awsProvider, kubernetesProvider } = this.options;
     writeOverrides(this.folder, {
       stateFile: this.stateFile,
       helmRepositoryUrl: this.host.helmRepository.url,
-      awsProviderVersion: awsProvider && AWS_PROVIDER_VERSIONS[awsProvider],
+      providerVersions: {
+        aws: awsProvider && AWS_PROVIDER_VERSIONS[awsProvider],
+        kubernetes: kubernetesProvider && KUBERNETES_PROVIDER_VERSIONS[kubernetesProvider],
+      },
     });
     return this;
   }
