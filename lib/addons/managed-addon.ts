@@ -30,7 +30,7 @@ import {
 
 /** An IAM role that only an add-on's service account can assume. */
 export interface AddonRoleOptions extends IdentityOptions, RoleOptions {
-  /** The service account that the add-on makes, such as `ebs-csi-controller-sa`. */
+  /** The name of the service account that the add-on creates, such as `ebs-csi-controller-sa`. */
   readonly serviceAccount: string;
 
   /**
@@ -46,51 +46,55 @@ export interface ManagedAddonProps extends ClusterOptions {
   readonly name: string;
 
   /**
-   * A version such as `v1.19.2-eksbuild.1`.
+   * The add-on's full version, such as `v1.19.2-eksbuild.1`.
    *
-   * @default - EKS's default for the cluster's Kubernetes version, looked up at each plan
+   * @default - EKS's default version for the cluster's Kubernetes version. Each plan looks it up, so a plan can show an
+   * upgrade.
    */
   readonly version?: string;
 
   /**
-   * The add-on's configuration values. Text stays text, and tokens may stand anywhere.
+   * The add-on's configuration values, as an object. The values inside may be tokens. Literal text such as `${x}` is
+   * not evaluated by Terraform.
    *
-   * @default - the add-on's own
+   * @default - the add-on's default configuration
    */
   readonly configuration?: Record<string, unknown>;
 
   /**
-   * Gives the add-on an IAM role of its own.
+   * Creates an IAM role for the add-on's service account.
    *
    * @default - the add-on uses the node's role
    */
   readonly role?: AddonRoleOptions;
 
   /**
-   * Takes over the EKS add-on of this name, which must exist. Its configuration is replaced by yours.
+   * Imports the existing EKS add-on of this name, and replaces its configuration with yours. The plan fails if the
+   * add-on does not exist.
    *
-   * @default false - such an add-on fails the apply
+   * @default false - the apply fails if the add-on already exists
    */
   readonly adoptExisting?: boolean;
 
   /**
-   * Lets EKS overwrite fields that a self-managed install or an edit by hand has set to other values.
+   * Lets EKS overwrite fields that a self-managed install or a manual edit has set to other values.
    *
-   * @default false - such a field fails the apply, and keeps its value
+   * @default false - a conflicting field keeps its value, and the apply fails
    */
   readonly overwriteConflicts?: boolean;
 
   /**
    * Leaves the add-on's software running, as a self-managed install, when the add-on is removed.
    *
-   * @default - true for `vpc-cni`, `coredns` and `kube-proxy`, without which pods have no network
+   * @default - true for `vpc-cni`, `coredns` and `kube-proxy`, which pods need for networking, and false for other
+   * add-ons
    */
   readonly keepOnDestroy?: boolean;
 
   /**
    * How long creating, updating or deleting the add-on may take.
    *
-   * @default - the AWS provider's own: 20 minutes, and 40 to delete
+   * @default - the AWS provider's timeouts: 20 minutes to create or update, and 40 to delete
    */
   readonly timeoutSeconds?: number;
 }
@@ -107,7 +111,7 @@ const ADDON_VERSION: Rule = {
   problem: 'is not the version of an add-on. Use the whole version, such as "v1.19.2-eksbuild.1".',
 };
 
-/** An EKS add-on. Depending on it means that EKS reports it as active. */
+/** An EKS add-on. A construct that lists the add-on in `dependsOn` waits until EKS reports it as active. */
 export class ManagedAddon extends Construct implements ITerraformDependable {
   /** The add-on's name in EKS. */
   public readonly name: string;
@@ -115,10 +119,13 @@ export class ManagedAddon extends Construct implements ITerraformDependable {
   /** The underlying resource, for overrides. */
   public readonly addon: EksAddon;
 
-  /** The underlying role, if `role` is set. */
+  /** The underlying IAM role. Undefined unless the `role` prop is set. */
   public readonly role?: IamRole;
 
-  /** For grants, such as `repository.grantPull("addon", addon.roleName)`. Absent unless `role` is set. */
+  /**
+   * The IAM role's name, for grants such as `repository.grantPull("addon", addon.roleName)`. Undefined unless the
+   * `role` prop is set.
+   */
   public readonly roleName?: string;
 
   /**
@@ -141,7 +148,7 @@ export class ManagedAddon extends Construct implements ITerraformDependable {
     );
     requireLiteralCollections(this, { configuration });
     if (!isPlainMap(configuration))
-      fail(this, "configuration is not a plain object. Give the values themselves, not their JSON.");
+      fail(this, "configuration is not a plain object. Pass the values as an object, not as a JSON string.");
     checkInteger(this, "timeoutSeconds", timeoutSeconds, 1);
 
     this.addon = name === AGENT ? PodIdentity.of(cluster).installAgent() : eksAddon(this, "Addon", cluster, name);
