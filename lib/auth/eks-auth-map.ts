@@ -24,39 +24,41 @@ import { takeOverFromModule } from "./take-over";
 
 export interface EksAuthMapProps extends ClusterOptions {
   /**
-   * YAML to merge in: the output of terraform-aws-eks, a dump of aws-auth, its `data`, or a list of entries.
+   * aws-auth YAML to merge in. Each item is the output of terraform-aws-eks, a dump of the ConfigMap, its `data`, or a
+   * list of entries.
    *
-   * It goes only to the ConfigMap, never to access entries.
+   * These entries are written only to the ConfigMap. They never become access entries.
    *
-   * @default - none
+   * @default - no YAML is merged in
    */
   readonly moduleYaml?: string[];
 
   /**
-   * IAM roles for people and pipelines.
+   * The IAM roles of people and pipelines that may sign in to the cluster.
    *
-   * @default - none
+   * @default - no roles are mapped
    */
   readonly roles?: IdentityMapping[];
 
   /**
-   * IAM users.
+   * The IAM users that may sign in to the cluster.
    *
-   * @default - none
+   * @default - no users are mapped
    */
   readonly users?: IdentityMapping[];
 
   /**
-   * Accounts whose every principal may sign in, under its ARN and with no groups. Only aws-auth can hold them.
+   * AWS account ids. Every principal in these accounts may sign in, with its ARN as its username and no groups. This
+   * needs mode `CONFIG_MAP`.
    *
-   * @default - none
+   * @default - no accounts are mapped
    */
   readonly accounts?: string[];
 
   /**
-   * IAM roles of nodes.
+   * The IAM roles whose nodes may join the cluster.
    *
-   * @default - none
+   * @default - no node roles are mapped
    */
   readonly nodeRoles?: NodeRoleMapping[];
 
@@ -68,14 +70,16 @@ export interface EksAuthMapProps extends ClusterOptions {
   readonly mode?: AuthMode;
 
   /**
-   * The name under which these entries are claimed. Each map that writes to one cluster needs its own.
+   * A literal name that marks these entries as this map's. Each `EksAuthMap` that writes to the same cluster needs a
+   * different owner.
    *
    * @default "default"
    */
   readonly owner?: string;
 
   /**
-   * Removes a node entry from aws-auth once this map stops declaring it, which drops those nodes.
+   * Deletes a node role's entry from aws-auth when this map stops declaring it. Nodes with that role lose access to the
+   * cluster.
    *
    * It does not affect access entries, which are always deleted with their mapping.
    *
@@ -84,11 +88,12 @@ export interface EksAuthMapProps extends ClusterOptions {
   readonly pruneNodeRoles?: boolean;
 
   /**
-   * ARNs and account ids that must have no entry in aws-auth, whoever wrote it. An entry that comes back is removed again.
+   * ARNs and account ids to delete from aws-auth, whoever wrote their entries. If an entry is added again, the next
+   * deploy deletes it again.
    *
-   * It does not delete an access entry that was made elsewhere.
+   * This does not delete access entries that were created outside this map.
    *
-   * @default - none
+   * @default - nothing is revoked
    */
   readonly revoke?: string[];
 
@@ -100,8 +105,9 @@ export interface EksAuthMapProps extends ClusterOptions {
   readonly unmanaged?: UnmanagedEntries;
 
   /**
-   * The terraform-aws-eks module that has managed aws-auth so far. Turn its `manage_aws_auth_configmap` and
-   * `create_aws_auth_configmap` off in the same change. Terraform then forgets those resources, and deletes nothing.
+   * The terraform-aws-eks module that has managed aws-auth so far. Set its `manage_aws_auth_configmap` and
+   * `create_aws_auth_configmap` to false in the same change. Terraform then removes the module's aws-auth resources
+   * from the state, and deletes nothing.
    *
    * @default - no module manages aws-auth
    */
@@ -114,9 +120,12 @@ const OWNER: Rule = {
   problem: "cannot name a release. Use up to 40 lowercase letters, digits and inner hyphens.",
 };
 
-/** Says who may use a cluster, and leaves alone what EKS and other tools wrote. All else on the connection waits for it. */
+/**
+ * Grants IAM roles and users access to a cluster, through aws-auth, access entries or both. By default it keeps the
+ * entries that EKS and other tools wrote. Constructs that depend on the connection wait for this map.
+ */
 export class EksAuthMap extends Construct implements ITerraformDependable {
-  /** The release whose chart writes aws-auth. */
+  /** The Helm release that writes aws-auth. */
   public readonly release: Release;
 
   private readonly cluster: IEksConnection;
@@ -148,8 +157,8 @@ export class EksAuthMap extends Construct implements ITerraformDependable {
     const dependsOn = (props.dependsOn ?? []).filter(({ fqn }) => fqn !== cluster.fqn);
     const gate = modeGate(this, cluster, mode, [cluster.reachable, ...dependsOn]);
     if (mode !== AuthMode.CONFIG_MAP) this.entryWriter = new AccessEntryWriter(this, cluster, gate);
-    // In API mode the writer stays, with nothing to declare. An entry left in aws-auth would
-    // come back to life when its access entry is removed.
+    // In API mode the writer stays, to delete this owner's old entries. An entry left in aws-auth would
+    // grant access again when its access entry is deleted.
     this.configMap = new ConfigMapWriter(this, {
       cluster,
       owner,
@@ -160,7 +169,7 @@ export class EksAuthMap extends Construct implements ITerraformDependable {
       entryWriter: this.entryWriter,
       gate,
       dependsOn: [this.entryWriter ?? [], gate, earlierMaps].flat(),
-      // Any dependency could be what lets Terraform in. A module that has been writing aws-auth is not.
+      // Any dependency might be what grants Terraform access, except the module that has been writing aws-auth.
       waitsForAccess:
         !isReadableAtFirstPlan(cluster, takeOverFrom) ||
         dependsOn.some((dependency) => dependency !== takeOverFrom) ||
@@ -186,12 +195,15 @@ export class EksAuthMap extends Construct implements ITerraformDependable {
     return this.release.fqn;
   }
 
-  /** The access entries so far, for overrides. */
+  /** The underlying access entries that have been added so far, for overrides. */
   public get accessEntries(): EksAccessEntry[] {
     return this.entryWriter?.entries ?? [];
   }
 
-  /** The mappings and accounts that the code has declared so far, for unit tests. `moduleYaml` is read only at plan, and is not among them. */
+  /**
+   * The mappings and accounts that have been declared so far, for unit tests. Entries from `moduleYaml` are not
+   * included, because the YAML is read only at plan.
+   */
   public get mappings(): DeclaredMapping[] {
     return structuredClone(this.declared);
   }
@@ -205,17 +217,17 @@ export class EksAuthMap extends Construct implements ITerraformDependable {
     return Token.asAny(this.configMap.unmanagedEntries);
   }
 
-  /** Maps an IAM role. If it is mapped already, the groups unite. */
+  /** Maps an IAM role. If the role is already mapped, it gets the groups of both mappings. */
   public addRole(role: IdentityMapping): void {
     this.add(() => identityPrincipal(this.nextSource("roles"), "mapRoles", role));
   }
 
-  /** Maps an IAM user. If it is mapped already, the groups unite. */
+  /** Maps an IAM user. If the user is already mapped, it gets the groups of both mappings. */
   public addUser(user: IdentityMapping): void {
     this.add(() => identityPrincipal(this.nextSource("users"), "mapUsers", user));
   }
 
-  /** Lets nodes with this role join. */
+  /** Lets nodes with this IAM role join the cluster. */
   public addNodeRole(role: NodeRoleMapping): void {
     this.add(() => nodePrincipal(this.nextSource("nodeRoles"), role));
   }
@@ -234,9 +246,10 @@ export class EksAuthMap extends Construct implements ITerraformDependable {
   }
 
   /**
-   * Lets an IAM role or user view, edit or administer some namespaces. It makes the mapping and the role bindings.
+   * Lets an IAM role or user view, edit or administer some namespaces. Creates the mapping and a RoleBinding in each
+   * namespace.
    *
-   * @param id names the grant's resources and its Kubernetes group, so keep it fixed
+   * @param id a literal that names the grant's resources and its Kubernetes group. Changing it replaces them.
    */
   public grantNamespaces(id: string, grant: NamespaceGrant): RoleBindingV1[] {
     const { cluster, owner } = this;
@@ -248,7 +261,7 @@ export class EksAuthMap extends Construct implements ITerraformDependable {
     return bindings;
   }
 
-  /** Lets every principal of an account sign in. */
+  /** Lets every principal of an AWS account sign in. This needs mode `CONFIG_MAP`. */
   public addAccount(accountId: string): void {
     const source = this.nextSource("accounts");
     if (this.entryWriter)
@@ -258,12 +271,12 @@ export class EksAuthMap extends Construct implements ITerraformDependable {
     this.declarations.addAccount(accountId);
   }
 
-  /** Merges in YAML of any form that `moduleYaml` takes. */
+  /** Merges in aws-auth YAML, in any form that the `moduleYaml` prop accepts. */
   public addModuleYaml(yaml: string): void {
     if (this.mode === AuthMode.API) {
       fail(
         this,
-        "moduleYaml only goes to aws-auth, which mode API does not fill. Remove it, and list self-managed node roles in nodeRoles.",
+        "moduleYaml only goes to aws-auth, which mode API does not fill. Remove moduleYaml, and list self-managed node roles in nodeRoles.",
       );
     }
     this.configMap.addModuleYaml(yaml);
@@ -274,7 +287,7 @@ export class EksAuthMap extends Construct implements ITerraformDependable {
     if (principal.accessPolicies?.length && !this.entryWriter) {
       fail(
         this,
-        `${principal.source}.accessPolicies needs an access entry, which mode CONFIG_MAP does not make. Set mode, or use groups.`,
+        `${principal.source}.accessPolicies needs an access entry, which mode CONFIG_MAP does not make. Set mode to API or API_AND_CONFIG_MAP, or use groups.`,
       );
     }
     const { source, arn, username, groups, accessPolicies = [], nodeType } = principal;

@@ -2,9 +2,9 @@
 export enum AuthMode {
   /** Entries in the aws-auth ConfigMap. */
   CONFIG_MAP = "CONFIG_MAP",
-  /** Both, for the move from one to the other. */
+  /** Both aws-auth entries and access entries, for a migration from aws-auth to access entries. */
   API_AND_CONFIG_MAP = "API_AND_CONFIG_MAP",
-  /** Access entries. What this owner wrote to aws-auth earlier is removed, except for nodes. */
+  /** Access entries only. The aws-auth entries that this owner wrote earlier are deleted, except those of nodes. */
   API = "API",
 }
 
@@ -18,77 +18,82 @@ export enum NodeType {
   FARGATE = "FARGATE",
   /** EKS Hybrid Nodes. */
   HYBRID = "HYBRID",
-  /** EKS Auto Mode. Its nodes join only through an access entry. */
+  /** EKS Auto Mode. These nodes need an access entry, so the mode must be `API` or `API_AND_CONFIG_MAP`. */
   AUTO = "AUTO",
 }
 
 /** What to do about aws-auth entries that no `EksAuthMap` declares. Entries of nodes always stay. */
 export enum UnmanagedEntries {
-  /** Leave them. */
+  /** Keep the entries. */
   KEEP = "KEEP",
-  /** Leave them, and list them in a warning of every plan. */
+  /** Keep the entries, and list them in a warning in every plan. */
   WARN = "WARN",
-  /** Fail the plan, and list them. */
+  /** Fail the plan, and list the entries. */
   FAIL = "FAIL",
-  /** Remove them. The plan lists each one. */
+  /** Delete the entries. The plan lists each one. */
   REMOVE = "REMOVE",
 }
 
 /** An EKS access policy for an access entry. */
 export interface AccessPolicy {
-  /** The policy's name, such as `AmazonEKSViewPolicy`, or its ARN. It names a resource, so it cannot be a token. */
+  /**
+   * The policy's name, such as `AmazonEKSViewPolicy`, or its ARN. It must be a literal, because it names a Terraform
+   * resource.
+   */
   readonly policy: string;
 
   /**
-   * The namespaces in which it holds.
+   * The namespaces that the policy applies to.
    *
    * @default - the whole cluster
    */
   readonly namespaces?: string[];
 }
 
-/** What every mapping has. */
+/** The options that role, user and node mappings share. */
 export interface MappingOptions {
   /** The IAM principal's ARN, with its path if it has one. */
   readonly arn: string;
 
   /**
-   * Names the access entry's resource. It is needed only for an access entry whose ARN is a token.
+   * A literal name for the access entry's Terraform resource. Required only for an access entry whose ARN is a token.
    *
-   * @default - the ARN names it
+   * @default - the resource is named after the ARN
    */
   readonly key?: string;
 
   /**
-   * Imports the access entry that the principal already has, as the cluster's creator does. It must exist at plan.
+   * Imports the principal's existing access entry, such as the one that EKS gives the cluster's creator. The entry must
+   * exist at plan.
    *
-   * It is not needed for aws-auth, where a mapping always replaces the entries of its ARN.
+   * aws-auth does not need this option: there, a mapping always replaces the existing entries for its ARN.
    *
-   * @default false - an existing access entry fails the apply
+   * @default false - the apply fails if the access entry already exists
    */
   readonly adoptExisting?: boolean;
 }
 
-/** What an IAM role or user is in Kubernetes. */
+/** Maps an IAM role or user to a Kubernetes username and groups. */
 export interface IdentityMapping extends MappingOptions {
   /**
    * The Kubernetes username. It may hold `{{SessionName}}` and EKS's other placeholders.
    *
-   * @default - the username that the ARN already has in aws-auth, or else one made from the ARN, as EKS makes for an access entry
+   * @default - the username that the ARN already has in aws-auth. Otherwise it is derived from the ARN, as EKS does for
+   * an access entry.
    */
   readonly username?: string;
 
   /**
    * The Kubernetes groups. On an access entry, `system:masters` becomes the cluster admin policy.
    *
-   * @default - none
+   * @default - the principal is in no group
    */
   readonly groups?: string[];
 
   /**
-   * Access policies, which only an access entry can have.
+   * EKS access policies. They need an access entry, so the mode must be `API` or `API_AND_CONFIG_MAP`.
    *
-   * @default - none
+   * @default - no access policy is associated
    */
   readonly accessPolicies?: AccessPolicy[];
 }
@@ -111,7 +116,7 @@ export interface DeclaredMapping {
   /**
    * The Kubernetes username.
    *
-   * @default - the mapping gives none
+   * @default - the mapping sets no username
    */
   readonly username?: string;
 
@@ -124,7 +129,7 @@ export interface DeclaredMapping {
   /**
    * The kind of node.
    *
-   * @default - the mapping is not a node's
+   * @default - the mapping is not for a node role
    */
   readonly nodeType?: NodeType;
 }

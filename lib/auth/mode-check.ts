@@ -8,7 +8,10 @@ import { nullResource } from "../terraform/ordering";
 import { precondition } from "../terraform/validation";
 import { AuthMode } from "./mappings";
 
-/** A gate that stays shut if the cluster would ignore what this mode writes, or if EKS would write it to another cluster. */
+/**
+ * A resource whose preconditions fail if the cluster ignores what this mode writes, or if the cluster's name and
+ * endpoint do not match.
+ */
 export function modeGate(
   scope: Construct,
   cluster: IEksConnection,

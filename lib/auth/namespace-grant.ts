@@ -17,7 +17,7 @@ export enum AccessLevel {
   VIEW = "view",
   /** Read and change most objects, Secrets too, but not roles and their bindings. */
   EDIT = "edit",
-  /** As `EDIT`, and manage the namespace's roles and their bindings. */
+  /** Everything in `EDIT`, and also manage the namespace's roles and their bindings. */
   ADMIN = "admin",
 }
 
@@ -26,20 +26,20 @@ export interface NamespaceGrant extends MappingOptions, DependencyOptions {
   /** What the principal may do. */
   readonly level: AccessLevel;
 
-  /** The namespaces. Each names a resource, so it cannot be a token. */
+  /** The namespaces to grant access to. They must be literals, because each names a Terraform resource. */
   readonly namespaces: string[];
 
   /**
-   * Creates the namespaces that are absent. Removing the grant never deletes them.
+   * Creates the namespaces that do not exist. Removing the grant never deletes them.
    *
-   * @default false - they must exist
+   * @default false - the namespaces must already exist
    */
   readonly createNamespaces?: boolean;
 
   /**
    * The Kubernetes username.
    *
-   * @default - as for a role
+   * @default - the same default as `IdentityMapping.username`
    */
   readonly username?: string;
 }

@@ -7,33 +7,33 @@ import { singleton } from "../terraform/registry";
 import { checkLiteral, postcondition, requireLiteral, Rule } from "../terraform/validation";
 import { AccessPolicy } from "./mappings";
 
-/** What the members of an IAM Identity Center permission set are in Kubernetes. */
+/** The Kubernetes username and permissions for the members of an IAM Identity Center permission set. */
 export interface SsoPermissionSetOptions {
   /**
    * The Kubernetes username. With `{{SessionName}}`, the audit log shows who signed in.
    *
-   * @default - as for a role
+   * @default - the same default as `IdentityMapping.username`
    */
   readonly username?: string;
 
   /**
    * The Kubernetes groups.
    *
-   * @default - none
+   * @default - the members are in no group
    */
   readonly groups?: string[];
 
   /**
-   * Access policies, which only an access entry can have.
+   * EKS access policies. They need an access entry, so the mode must be `API` or `API_AND_CONFIG_MAP`.
    *
-   * @default - none
+   * @default - no access policy is associated
    */
   readonly accessPolicies?: AccessPolicy[];
 
   /**
    * Imports the access entry that the role already has.
    *
-   * @default false - an existing access entry fails the apply
+   * @default false - the apply fails if the access entry already exists
    */
   readonly adoptExisting?: boolean;
 }

@@ -19,7 +19,7 @@ const ADMIN_POLICY = "AmazonEKSClusterAdminPolicy";
 
 const POLICY: Rule = {
   pattern: /^(arn:aws[a-z-]*:eks::aws:cluster-access-policy\/)?\w+$/,
-  problem: 'is not an EKS access policy. Use a name such as "AmazonEKSViewPolicy", or its ARN, written out.',
+  problem: 'is not an EKS access policy. Use a name such as "AmazonEKSViewPolicy", or its ARN, as a literal.',
 };
 
 const NAMESPACE: Rule = {
@@ -62,7 +62,7 @@ export class AccessEntry extends Construct {
     checkLiteralOrToken(props.map, `${first.source}.arn`, first.arn, ARN_RULES[first.list], this.entry);
   }
 
-  /** What the entry gives, in words that can be compared with an aws-auth entry's. Lists may nest. */
+  /** The permissions that the access entry grants, as text to compare with an aws-auth entry. Lists may nest. */
   public get grants(): unknown[] {
     const policies = [...this.scopes].map(([name, scopes]) =>
       scopes.map((namespaces) => {
@@ -97,13 +97,13 @@ export class AccessEntry extends Construct {
     if (principal.arn !== first.arn) {
       fail(
         map,
-        `${both} name one access entry but have the ARNs "${first.arn}" and "${principal.arn}". Spell one principal's ARN one way, and give each principal its own key.`,
+        `${both} name one access entry but have the ARNs "${first.arn}" and "${principal.arn}". If they are the same principal, use the same ARN in both. Otherwise give each principal its own key.`,
       );
     }
     if (typeOf(principal) !== typeOf(first)) {
       fail(
         map,
-        `${both} make "${first.arn}" both ${typeOf(first)} and ${typeOf(principal)}, but an access entry has one type. Use a role for each.`,
+        `${both} make "${first.arn}" both ${typeOf(first)} and ${typeOf(principal)}, but an access entry has one type. Use a separate IAM role for each type.`,
       );
     }
   }

@@ -10,7 +10,7 @@ export const ENTRY_TYPES: Record<NodeType, string> = {
   AUTO: "EC2",
 };
 
-/** The way out for whatever only aws-auth can express. */
+/** The fix for a mapping that only aws-auth supports. */
 export const KEEP_IN_CONFIG_MAP = "Keep it in a second EksAuthMap with mode CONFIG_MAP and another owner.";
 
 /** A shape that EKS refuses in an access entry. Terraform evaluates the pattern too. */
@@ -54,7 +54,7 @@ const USERNAME_REFUSALS: Refusal[] = [
 const GROUP_REFUSALS: Refusal[] = [
   {
     pattern: /^system:/,
-    problem: `is a system group, which an access entry cannot have. Use accessPolicies, nodeRoles, or "${MASTERS}" written out in the code.`,
+    problem: `is a system group, which an access entry cannot have. Use accessPolicies, nodeRoles, or "${MASTERS}" as a literal.`,
   },
 ];
 

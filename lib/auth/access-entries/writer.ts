@@ -31,7 +31,7 @@ export class AccessEntryWriter extends Construct implements ITerraformDependable
 
   private readonly byPrincipal = new Map<string, AccessEntry>();
 
-  /** @param gate comes before every access entry */
+  /** @param gate a resource that every access entry depends on */
   constructor(
     private readonly map: Construct,
     private readonly cluster: IEksConnection,
@@ -74,7 +74,7 @@ export class AccessEntryWriter extends Construct implements ITerraformDependable
   public add(principal: Principal): void {
     const { map, cluster, gate } = this;
     const earlier = this.byPrincipal.get(principalId(principal.arn));
-    // A token cannot name a resource, so a further mapping of it goes under the key that it has.
+    // A token cannot name a resource, so a second mapping of the same token reuses the first mapping's key.
     const sharesKey = earlier && principal.key === undefined && Token.isUnresolved(principal.arn);
     const id = sharesKey ? earlier.node.id : this.constructId(principal);
     if (earlier && earlier !== this.node.tryFindChild(id)) {
@@ -98,7 +98,9 @@ export class AccessEntryWriter extends Construct implements ITerraformDependable
       });
   }
 
-  /** Two resources for one access entry collide, and if both adopt it, removing either deletes it. */
+  /**
+   * Refuses two resources for one access entry. They collide, and if both import the entry, removing either deletes it.
+   */
   private refuseTwins(): void {
     const byPrincipal = hcl`{ for row in ${this.summaries} : row.id => row... }`;
     refuseProblems(
@@ -117,7 +119,7 @@ export class AccessEntryWriter extends Construct implements ITerraformDependable
       const cause = key === undefined ? "arn is a token" : "key is empty or a token";
       fail(
         this.map,
-        `${source}.${cause}, so it cannot name the access entry's resource. Set key to fixed text, such as "admins".`,
+        `${source}.${cause}, so it cannot name the access entry's resource. Set key to a literal, such as "admins".`,
       );
     }
     return principalId(arn).replace(/^.*::/, "").replace(/[:/]/g, "-");

@@ -15,7 +15,7 @@ import { hasNodeUsername, joinByKey } from "./terms";
 
 const DROPS_NODES = "is a node role, and an access entry from roles would drop its nodes. List it in nodeRoles only.";
 
-/** An access entry wins over aws-auth. This much is known without reading the cluster. */
+/** Node roles whose aws-auth entry a non-node access entry would override. This needs no read of the cluster. */
 export function overriddenNodes(list: EntryList, accessEntries: string): string {
   const people = hcl`[for row in ${accessEntries} : row.id if !row.is_node]`;
   const nodes = hcl`[for p in ${list.principals} : p.id if p.is_node]`;
@@ -31,7 +31,8 @@ export function harmToNodes(decisions: string, pruneNodeRoles: boolean): string 
     hcl`[for p in ${ofNodes} :
       format("%q is a live node role, and the username %q would drop its nodes. Remove the username, or give people a role of their own.", p.arn, p.username)
       if p.username != "" && !${keepsNodeUsername}]`,
-    // One claimed entry with another username has had its type changed. Any other serves someone's nodes.
+    // A single claimed entry with another username means that the node type changed. Any other entry is in use by
+    // nodes.
     hcl`[for p in ${ofNodes} : [for node in p.nodes :
       format("%q is live as the node %q, and %q would drop those nodes. Use a role for each type of node.", p.arn, node.username, p.username)
       if node.username != p.username && (p.own == [] && p.others == [] || length(p.nodes) > 1)] if ${keepsNodeUsername}]`,
@@ -94,7 +95,7 @@ export function withoutAccessEntry(decisions: string, cluster: IEksConnection): 
   );
 }
 
-/** What the deploy takes from the role or user that runs it. */
+/** The permissions that the deploy removes from the role or user that runs it. */
 export function deployerLosses(decisions: string, deployer: string): string {
   const grantsOf = (username: string, groups: string): string =>
     hcl`concat(["sign-in"], ${groups}, [for name in [${username}] : format("the username %s", name) if !contains(["", p.default_username], name)])`;
@@ -111,7 +112,7 @@ export function deployerLosses(decisions: string, deployer: string): string {
   // A policy for the whole cluster covers the same policy "in" a namespace.
   const lost = hcl`[for grant in ${before} : grant if length(setintersection(${after}, [${MASTERS}, grant, split(" in ", grant)[0]])) == 0]`;
   return hcl`[for lost in [for p in ${decisions} : ${lost} if p.key == ${keyOf(deployer)}] :
-    format("this deploy takes %s from %q, which Terraform itself signs in as. Unless it has access from elsewhere, it may lock itself out. Keep its mapping, or deploy as another admin.", join(", ", lost), ${deployer})
+    format("this deploy takes %s from %q, which Terraform itself signs in as. Terraform may lock itself out, unless that identity has access from elsewhere. Keep its mapping, or deploy as another admin.", join(", ", lost), ${deployer})
     if length(lost) > 0]`;
 }
 

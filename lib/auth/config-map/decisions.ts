@@ -14,11 +14,11 @@ export interface DecisionInput {
   readonly accessEntries: string;
   readonly pruneNodeRoles: boolean;
   readonly removesUnmanaged: boolean;
-  /** A Terraform condition: the plan may not have been able to read aws-auth, and so to name what goes. */
+  /** A Terraform condition: the plan may not have read aws-auth, and so could not list the entries to remove. */
   readonly isUnseen: string;
 }
 
-/** The fields that the code adds to a principal, as they are for one that it does not mention. */
+/** The fields that the code sets on a principal, with their defaults for a principal that the code does not mention. */
 const NOT_MENTIONED = {
   is_declared: false,
   is_account: false,
@@ -84,7 +84,7 @@ export function decide(parent: Construct, input: DecisionInput): string {
   // Only an entry that this owner did not write gives its username, so a later edit by hand is still repaired.
   const mayInherit = hcl`p.last != p.signature && ${isName(hcl`p.current.username`)} && !${hasNodeUsername(hcl`p.current.username`)}`;
   const inherited = hcl`p.remembered_username != "" ? p.remembered_username : ${mayInherit} ? p.current.username : ""`;
-  // An owner on the first release would blank the username again at each of its deploys.
+  // An owner that runs this library's first release would clear the username again at each deploy.
   const isBlankedByOther = hcl`p.exists && anytrue(p.others[*].is_old)`;
   const isCrowded = local(scope, "IsCrowded", lacksRoomForUsernames(input.list, rows));
   const staysBlank = hcl`p.current.username == "" && (${isBlankedByOther} || ${isCrowded} && p.remembered_username == "")`;
@@ -99,7 +99,7 @@ export function decide(parent: Construct, input: DecisionInput): string {
   const groupsOfNode = hcl`[for entry in p.live : entry.groups if p.is_node && entry.username == p.new_username && !contains(p.own, entry.digest)]`;
   const isDropped = hcl`p.own != [] && (!p.is_node || ${pruneNodeRoles} && !p.has_node_access_entry) && !(${isUnseen} && p.last == "")`;
   const isUnclaimed = hcl`p.exists && !p.is_declared && p.own == [] && p.others == []`;
-  // Left in aws-auth, an entry would come back to life when the access entry is removed.
+  // An entry left in aws-auth would grant access again when the access entry is deleted.
   const isOverridden = hcl`p.has_access_entry && !p.is_node && p.others == []`;
   step("After", {
     new_groups: sortedSet(hcl`flatten([p.groups, ${groupsOfNode}])`),

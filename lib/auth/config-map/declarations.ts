@@ -45,7 +45,7 @@ export class Declarations {
     });
   }
 
-  /** Whether a plan could have to wait for some of it. */
+  /** Whether any declaration holds a token, which may be unknown at plan. */
   public get mayBeUnknown(): boolean {
     const lists = [this.accounts, this.revoke, this.moduleYaml].flat();
     return this.rows.token.length > 0 || lists.some((item) => item !== null && isToken(item));
@@ -84,7 +84,9 @@ export class Declarations {
     return (this.yaml ??= readModuleYaml(this.scope, lazyLocal(this.scope, "ModuleYaml", items)));
   }
 
-  /** Refuses at synth what cannot fit. Terraform and the chart count again, as more becomes known. */
+  /**
+   * Fails the synth if the entries exceed aws-auth's limits. Terraform and the chart count again once tokens are known.
+   */
   private count(id: string, names: string[]): void {
     if (this.distinctArns.has(id)) return;
     this.distinctArns.add(id);

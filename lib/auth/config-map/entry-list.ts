@@ -16,7 +16,7 @@ export interface DeclaredRows {
   readonly accounts: string;
   /** Rows of `{ source, id }`, where the id is an ARN or an account's. */
   readonly revoked: string;
-  /** Asked at synth. If there are no unchecked rows, the plan unites the rest only once. */
+  /** Called at synth. Without unchecked rows, the plan merges the checked rows only once. */
   readonly hasUnchecked: () => boolean;
 }
 
@@ -133,7 +133,7 @@ function judgeRows(scope: Construct, unchecked: string): string {
   );
 }
 
-/** Makes one principal of all the rows that name it. */
+/** Merges all the rows that name the same principal. */
 function unite(rows: string): string {
   const byPrincipal = hcl`{ for row in ${rows} : ${principalIdAtPlan(hcl`row.arn`)} => row... }`;
   const usernames = sortedSet(hcl`[for row in rows : row.username if row.username != ""]`);

@@ -60,7 +60,7 @@ export class LiveCluster extends Construct {
     this.namespace = this.step("Namespace", knownAfter("kube-system", props.waitFor));
     const awsAuth = this.read("AwsAuth", "aws-auth");
     const marker = this.step("MarkerData", hcl`merge(${this.read("Marker", MARKER_PREFIX + owner).fqn}.data, {})`);
-    // While a read is deferred, its annotations are a known null. Its id is unknown, and keeps them unknown.
+    // While the read is deferred, its annotations are a known null. Using its unknown id keeps the annotations unknown.
     const annotations = this.step(
       "Annotations",
       hcl`jsondecode(${knownAfter(hcl`jsonencode(merge(${awsAuth.fqn}.metadata[0].annotations, {}))`, awsAuth.id)})`,
@@ -95,7 +95,9 @@ export class LiveCluster extends Construct {
     this.principals = this.step("Principals", withFields(this.step("Joined", joined), { nodes }));
   }
 
-  /** Makes the plan find out which other owners are still deployed. Until then it takes them all to be. */
+  /**
+   * Makes the plan list the markers, to learn which other owners are still deployed. Otherwise it assumes that all are.
+   */
   public listMarkers(): void {
     this.markers ??= new DataKubernetesResources(this, "Markers", {
       provider: this.props.cluster.kubernetesProvider,
@@ -195,12 +197,12 @@ export class LiveCluster extends Construct {
   }
 }
 
-/** The fields of a row of `principals`, as they are for an ARN that the cluster knows nothing of. */
+/** The fields of a row of `principals`, with their defaults for an ARN that has no entry or claim in the cluster. */
 export const NOTHING_FOUND = {
   arn: "",
-  /** Its entries. */
+  /** The principal's entries in aws-auth. */
   live: [],
-  /** Those of them that are nodes'. */
+  /** The entries in `live` that belong to nodes. */
   nodes: [],
   /** The digests in this owner's claims. */
   own: [],

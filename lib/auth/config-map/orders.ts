@@ -41,7 +41,7 @@ export function ordersForChart(parent: Construct, input: OrdersInput): Record<st
     usernames: hcl`{ for p in ${declared} : p.key => p.new_username if p.username == "" }`,
     nodes: hcl`{ for p in ${declared} : p.key => true if p.is_node }`,
     memory: {
-      // With nothing to do, the last plan stands again, so that the values do not change.
+      // With nothing to change, reuse the last plan, so that the release's values show no diff.
       plan: local(scope, "Plan", hcl`[try(${live.memory}.plan, null), ${plan}][${isCurrent} ? 0 : 1]`),
       notes: local(scope, "Notes", notes),
       accessEntries: hcl`{ for p in ${decisions} : p.key => p.grants if p.has_access_entry }`,

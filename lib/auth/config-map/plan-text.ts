@@ -53,7 +53,7 @@ export function writePlanText(
       ? `# Access entries go with their own resources. If this release of owner "${owner}" is destroyed, nodes stay in aws-auth.`
       : `# If this release is destroyed or replaced, the entries of owner "${owner}" stay in aws-auth and keep working.`,
     hcl`jsonencode({ access = ${accessLines(list.literalPrincipals, accounts, revoked)} })`,
-    // Terraform prints in full the item next to a changed one, so a heading stands between any two.
+    // Terraform prints the neighbours of a changed item in full, so a short heading separates the long items.
     "# Mappings with tokens, and module YAML:",
     hcl`jsonencode({ accessFromTokens = ${accessLines(withTokens, hcl`setsubtract(${list.accounts}, ${accounts})`, hcl`setsubtract(${list.revoked}, ${revoked})`)} })`,
     "# What the first deploy does to the entries that it finds in aws-auth:",

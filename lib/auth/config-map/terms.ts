@@ -3,7 +3,7 @@ import { NAME, NODE_USERNAME_PREFIX, NODES_GROUP } from "../principal";
 
 // Terraform expressions that the plan's steps share. An `entry` is an expression for `{ username, groups }`.
 
-/** The one rule for what a node's entry looks like. Kubernetes takes a caller for a node only with both. */
+/** Whether an entry is a node's. Kubernetes requires both the node username and the nodes group. */
 export function looksLikeNode(entry: string): string {
   return hcl`${hasNodeUsername(hcl`${entry}.username`)} && contains(${entry}.groups, ${NODES_GROUP})`;
 }

@@ -39,7 +39,7 @@ export interface ConfigMapWriterProps {
   readonly unmanaged: UnmanagedEntries;
   readonly declarations: Declarations;
   readonly entryWriter?: AccessEntryWriter;
-  /** Comes before the access entries and this writer. */
+  /** A resource that the access entries and this writer depend on. */
   readonly gate: TerraformResource;
   readonly dependsOn: ITerraformDependable[];
   /** Whether the first deploy must apply something before it can read the cluster. */
@@ -143,7 +143,7 @@ export class ConfigMapWriter {
     const { scope, release, decisions } = this;
     if (this.props.entryWriter)
       refuseProblems(scope, this.props.gate, "NodeProblems", overriddenNodes(list, accessEntries));
-    // Apart, so that bad input stops even a plan that cannot read the cluster yet.
+    // A separate precondition, so that bad input stops even a plan that cannot read the cluster yet.
     refuseProblems(scope, release, "InputProblems", list.problems);
     const problems = [unreadableSections(live, list), harmToNodes(decisions, pruneNodeRoles), tooManyToName(reported)];
     if (this.props.unmanaged === UnmanagedEntries.FAIL) problems.push(unmanagedPeople(decisions));
