@@ -12,33 +12,33 @@ import { singleton } from "../terraform/registry";
 import { checkLiteral } from "../terraform/validation";
 import { ISignerCa } from "./certificate";
 
-/** Who may approve requests. Set one of `group`, `user` and `serviceAccount`. */
+/** Who may approve CertificateSigningRequests. Set exactly one of `group`, `user` and `serviceAccount`. */
 export interface Approver extends DependencyOptions {
   /**
    * A Kubernetes group.
    *
-   * @default - none
+   * @default - the approver is `user` or `serviceAccount`
    */
   readonly group?: string;
 
   /**
    * A Kubernetes username.
    *
-   * @default - none
+   * @default - the approver is `group` or `serviceAccount`
    */
   readonly user?: string;
 
   /**
    * A service account's name.
    *
-   * @default - none
+   * @default - the approver is `group` or `user`
    */
   readonly serviceAccount?: string;
 
   /**
-   * The service account's namespace.
+   * The service account's namespace. Required with `serviceAccount`.
    *
-   * @default - required with `serviceAccount`
+   * @default - the approver is not a service account
    */
   readonly namespace?: string;
 }

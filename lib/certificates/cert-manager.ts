@@ -18,51 +18,53 @@ import { refuseMove } from "./moves";
 
 export interface CertManagerProps extends ClusterOptions, WorkloadOptions {
   /**
-   * Where cert-manager runs. It is created if absent. Changing it needs `adoptExisting` and `clusterResourceNamespace`.
+   * The namespace that cert-manager runs in. It is created if it does not exist. To change it later, also set
+   * `adoptExisting` and `clusterResourceNamespace`.
    *
    * @default "cert-manager"
    */
   readonly namespace?: string;
 
   /**
-   * Where cert-manager keeps the Secrets of CAs. It must exist.
+   * The namespace in which cert-manager keeps the Secrets of CAs. It must exist.
    *
    * @default - the same as `namespace`
    */
   readonly clusterResourceNamespace?: string;
 
   /**
-   * Another version or source of the chart.
+   * Overrides the chart's version or source.
    *
    * @default - v1.21.1 from oci://quay.io/jetstack/charts, for Kubernetes 1.33 to 1.36
    */
   readonly chart?: ChartSource;
 
   /**
-   * Chart values, merged last.
+   * Helm values. They override the values that the other props set.
    *
-   * @default - the chart's own, with its CRDs on
+   * @default - the chart's default values, with the CRDs enabled
    */
   readonly values?: Record<string, unknown>;
 
   /**
    * Moves cert-manager's webhook to port 10260, since a Fargate pod cannot use 10250.
    *
-   * @default false
+   * @default false - the webhook listens on port 10250
    */
   readonly fargate?: boolean;
 
   /**
    * Takes over a cert-manager that something else installed in `namespace`, and upgrades it to `chart` and `values`.
    *
-   * @default false - such an install fails the apply, and is left as it was
+   * @default false - if cert-manager is already installed, the apply fails and leaves it unchanged
    */
   readonly adoptExisting?: boolean;
 }
 
 export interface ExistingCertManagerProps extends ClusterOptions {
   /**
-   * Where it reads the Secrets of ClusterIssuers: its own namespace, unless `--cluster-resource-namespace` is set.
+   * The namespace from which cert-manager reads the Secrets of ClusterIssuers. This is cert-manager's own namespace,
+   * unless it runs with `--cluster-resource-namespace`.
    *
    * @default "cert-manager"
    */
@@ -74,21 +76,27 @@ const DEFAULT_NAMESPACE = "cert-manager";
 const REQUEST_SIGNING_GATE = "ExperimentalCertificateSigningRequestControllers=true";
 const IMPLICIT_ID = "ImplicitCertManager";
 
-/** A running cert-manager. Depending on it means that issuers and certificates can be created. */
+/** A running cert-manager. List it in `dependsOn` to wait until issuers and certificates can be created. */
 export interface ICertManager extends IConstruct, ITerraformDependable {
-  /** The cluster that it runs in. */
+  /** The cluster that cert-manager runs in. If undefined, constructs assume that it is their own cluster. */
   readonly cluster?: IEksConnection;
 
-  /** The namespace from which it reads the Secrets of ClusterIssuers. */
+  /** The namespace from which cert-manager reads the Secrets of ClusterIssuers. */
   readonly clusterResourceNamespace: string;
 
-  /** Makes it sign Kubernetes CertificateSigningRequests, which is an alpha feature of cert-manager. */
+  /** Makes cert-manager sign Kubernetes CertificateSigningRequests, which is an alpha feature. */
   enableRequestSigning(): void;
 }
 
-/** Installs cert-manager. `SignerCa` does that by itself; declare one first to set its options. */
+/**
+ * Installs cert-manager. `SignerCa` and `GmsaWebhook` install it with the defaults when they need it. To set options,
+ * declare a `CertManager` before them.
+ */
 export class CertManager extends Construct implements ICertManager {
-  /** The connection's cert-manager: the one declared so far, or else a new one with the defaults. */
+  /**
+   * Returns the cert-manager that is declared for this connection. If there is none yet, installs one with the
+   * defaults.
+   */
   public static of(cluster: IEksConnection): ICertManager {
     return certManagersOf(cluster).members[0] ?? new CertManager(cluster, partId(cluster, IMPLICIT_ID), { cluster });
   }
@@ -102,7 +110,7 @@ export class CertManager extends Construct implements ICertManager {
 
   public readonly cluster?: IEksConnection;
 
-  /** The namespace that it runs in. */
+  /** The namespace that cert-manager runs in. */
   public readonly namespace: string;
   public readonly clusterResourceNamespace: string;
 
@@ -111,7 +119,7 @@ export class CertManager extends Construct implements ICertManager {
 
   private imageValues?: Record<string, unknown>;
   private signsRequests = false;
-  /** Set only if it was implied. These constructs were there before it, so none of them waits for it. */
+  /** Set only if `CertManager.of` created this. The constructs that already existed then, which cannot depend on it. */
   private readonly earlier?: Set<unknown>;
 
   constructor(
@@ -132,7 +140,8 @@ export class CertManager extends Construct implements ICertManager {
     if (chosenNamespace) checkLiteral(this, "clusterResourceNamespace", chosenNamespace, DNS_LABEL);
     this.clusterResourceNamespace = String(chosenNamespace || values.namespace || this.namespace);
 
-    // Under the connection, the release has one address whoever declares it, so it is never reinstalled.
+    // As a child of the connection, the release keeps its address whichever construct declares it, and is not
+    // reinstalled.
     this.release = new HelmChart(cluster, partId(cluster, "CertManager", this), {
       cluster,
       dependsOn: props.dependsOn,
@@ -159,7 +168,7 @@ export class CertManager extends Construct implements ICertManager {
     this.signsRequests = true;
   }
 
-  /** Takes the images from the mirror of quay.io among these, unless an earlier one serves them. */
+  /** Pulls cert-manager's images from the quay.io mirror in this list. Does nothing if a mirror is already in use. */
   public addImageMirrors(imageMirrors: IImageMirror[]): void {
     const mirror = imageMirrors.find(({ upstreamRegistry }) => upstreamRegistry === "quay.io");
     if (mirror === undefined || this.imageValues !== undefined) return;
@@ -168,7 +177,7 @@ export class CertManager extends Construct implements ICertManager {
   }
 
   /**
-   * Makes an implied cert-manager wait for what a construct that uses it waits for.
+   * Gives a cert-manager from `CertManager.of` the dependencies of a construct that uses it.
    *
    * @internal
    */
@@ -223,8 +232,8 @@ function certManagersOf(cluster: IEksConnection): Registry<ICertManager> {
 function register(certManager: ICertManager, cluster: IEksConnection): void {
   certManagersOf(checkConnection(certManager, cluster)).add(certManager, "cert-manager", ({ node }) =>
     node.id === IMPLICIT_ID
-      ? `"${cluster.node.path}" already has a cert-manager with the defaults. Declare this one before any SignerCa or GmsaWebhook.`
-      : `a cluster has one cert-manager, and ${node.path} is that one. Keep one.`,
+      ? `"${cluster.node.path}" already has a cert-manager with the defaults. Declare this CertManager before any SignerCa or GmsaWebhook.`
+      : `a cluster has one cert-manager, and ${node.path} is that one. Remove one of the two.`,
   );
 }
 

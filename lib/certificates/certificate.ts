@@ -17,18 +17,18 @@ import { API_VERSION, duration } from "./objects";
 
 export const DEFAULT_DAYS = 90;
 
-/** A certificate authority in a cluster. Depending on it means that it accepts requests. */
+/** A certificate authority (CA) in a cluster. List it in `dependsOn` to wait until certificates can be requested. */
 export interface ISignerCa extends IConstruct, ITerraformDependable {
-  /** The cluster that it is in. */
+  /** The cluster that the CA is in. */
   readonly cluster: IEksConnection;
 
-  /** The cert-manager that runs it. */
+  /** The cert-manager that runs the CA. */
   readonly certManager: ICertManager;
 
-  /** The name of its `ClusterIssuer`. */
+  /** The name of the CA's `ClusterIssuer`. */
   readonly issuerName: string;
 
-  /** The longest validity that a certificate may have, so that none outlives the CA. */
+  /** The longest validity of a certificate, in days. The limit keeps certificates from outliving the CA. */
   readonly maxCertificateDays: number;
 }
 
@@ -56,42 +56,42 @@ export interface CertificateOptions extends DependencyOptions {
   readonly secretName?: string;
 
   /**
-   * The host names that it vouches for.
+   * The DNS names that the certificate is valid for.
    *
-   * @default - none
+   * @default - the certificate has no DNS names
    */
   readonly dnsNames?: string[];
 
   /**
-   * The addresses that it vouches for.
+   * The IP addresses that the certificate is valid for.
    *
-   * @default - none
+   * @default - the certificate has no IP addresses
    */
   readonly ipAddresses?: string[];
 
   /**
-   * The URIs that it vouches for, such as a SPIFFE id.
+   * The URIs that the certificate is valid for, such as a SPIFFE id.
    *
-   * @default - none
+   * @default - the certificate has no URIs
    */
   readonly uris?: string[];
 
   /**
-   * The subject's name. TLS clients ignore it when they check a server.
+   * The subject's common name (CN). TLS clients ignore it when they verify a server.
    *
-   * @default - none
+   * @default - the certificate has no common name
    */
   readonly commonName?: string;
 
   /**
-   * What it may be used for.
+   * What the certificate may be used for.
    *
    * @default [CertificateUsage.SERVER]
    */
   readonly usages?: CertificateUsage[];
 
   /**
-   * How long it lasts. cert-manager renews it, with a new key, after two thirds of that.
+   * How many days the certificate is valid. cert-manager renews it, with a new key, after two thirds of that time.
    *
    * @default - 90, or the signer's `maxCertificateDays` if that is less
    */
@@ -99,7 +99,7 @@ export interface CertificateOptions extends DependencyOptions {
 }
 
 export interface SignedCertificateProps extends CertificateOptions {
-  /** The CA that signs it. */
+  /** The CA that signs the certificate. */
   readonly signer: ISignerCa;
 }
 
@@ -108,10 +108,13 @@ export class SignedCertificate extends Construct implements ITerraformDependable
   /** The name of the `Certificate` object. */
   public readonly name: string;
 
-  /** The namespace of the object and its Secret. */
+  /** The namespace of the `Certificate` and its Secret. */
   public readonly namespace: string;
 
-  /** The Secret to mount. It appears a moment after the apply, and a pod that mounts it waits until then. */
+  /**
+   * The name of the Secret to mount. cert-manager creates the Secret shortly after the apply, and pods that mount it
+   * wait until then.
+   */
   public readonly secretName: string;
 
   /** The underlying resource, for overrides. */
@@ -157,7 +160,7 @@ export class SignedCertificate extends Construct implements ITerraformDependable
   private checkSubject({ dnsNames = [], ipAddresses = [], uris = [], commonName }: CertificateOptions): void {
     if (commonName !== undefined) checkLiteral(this, "commonName", commonName, COMMON_NAME);
     else if (dnsNames.length + ipAddresses.length + uris.length === 0) {
-      fail(this, "the certificate names nobody. Set dnsNames, ipAddresses, uris or commonName.");
+      fail(this, "the certificate has no subject. Set dnsNames, ipAddresses, uris or commonName.");
     }
     for (const [index, name] of literalsOf(dnsNames)) checkLiteral(this, `dnsNames[${index}]`, name, DNS_NAME);
     for (const [index, address] of literalsOf(ipAddresses)) {

@@ -3,7 +3,7 @@ import { hcl } from "../terraform/expression";
 
 const GROUP = "admissionregistration.k8s.io";
 
-/** Marks a Certificate that is declared beside its signer. Its value is the issuer's name. */
+/** Marks a Certificate that is declared in the same stack as its signer. The value is the issuer's name. */
 export const DECLARED_WITH = "cdktf-eks-kit/declared-with";
 
 export interface Guard {
@@ -28,7 +28,7 @@ export function guardObjects({ issuerName, namespaces, allowSubordinateCas }: Gu
       name: "names-this-issuer",
       expression: `${issuer}.name == '${issuerName}' && ${issuer}.?kind.orValue('') == 'ClusterIssuer' && ${issuer}.?group.orValue('') in ['', 'cert-manager.io']`,
     },
-    // A Certificate from before the policy can still lose a finalizer. Its next request is refused.
+    // Lets a Certificate that predates the policy have a finalizer removed. Its next request is still refused.
     { name: "asks-for-something-new", expression: "oldObject == null || object.spec != oldObject.spec" },
   ];
 

@@ -26,7 +26,9 @@ export function refuseMove(scope: Construct, cluster: IEksConnection, namespace:
   );
 }
 
-/** A warning, because the plan cannot see whether the Secret was copied without reading the key. */
+/**
+ * Warns when a CA changes namespace. It is not an error, because checking for a copy of the Secret would read the key.
+ */
 export function warnOfCaMove(
   scope: Construct,
   cluster: IEksConnection,
@@ -38,7 +40,7 @@ export function warnOfCaMove(
     scope,
     "CaStays",
     hcl`${storedIn} == ${ca.namespace}`,
-    `the CA moves from the namespace "${storedIn}" to "${nonsensitive(ca.namespace)}". Copy its Secret "${nonsensitive(ca.secretName)}" there before you apply. Otherwise it gets a new key, which no client trusts.`,
+    `the CA moves from the namespace "${storedIn}" to "${nonsensitive(ca.namespace)}". Copy its Secret "${nonsensitive(ca.secretName)}" there before you apply. Otherwise the CA gets a new key, which no client trusts.`,
   );
 }
 

@@ -27,7 +27,7 @@ export function selfSignedCa(ca: NewCa): Record<string, unknown>[] {
         secretName: ca.secretName,
         duration: duration(ca.validityDays),
         renewBefore: duration(ca.renewBeforeDays),
-        // With a new key, a renewed CA would no longer vouch for what it has signed.
+        // With a new key, certificates signed before the CA's renewal would no longer verify.
         privateKey: { algorithm: "ECDSA", size: 256, rotationPolicy: "Never" },
         issuerRef: bootstrap,
       },

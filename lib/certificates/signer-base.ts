@@ -16,14 +16,15 @@ export interface ExistingSignerCaProps extends ExistingOptions {
   readonly name: string;
 
   /**
-   * The signer's own `maxCertificateDays`, which this workspace cannot see.
+   * The `maxCertificateDays` that the signer has in its own workspace. Repeat it here, because this workspace cannot
+   * read it.
    *
    * @default 90
    */
   readonly maxCertificateDays?: number;
 }
 
-/** What a `SignerCa` and a reference to one have in common. */
+/** The base class of `SignerCa`, and the type that `SignerCa.existing` returns. */
 export abstract class SignerCaBase extends Construct implements ISignerCa {
   public readonly cluster: IEksConnection;
   public readonly issuerName: string;
@@ -43,7 +44,7 @@ export abstract class SignerCaBase extends Construct implements ISignerCa {
   /**
    * Issues a certificate for a workload.
    *
-   * @param id names the certificate's resource, so keep it fixed
+   * @param id a literal that names the certificate's Terraform resource. Changing it replaces the resource.
    */
   public addCertificate(id: string, options: CertificateOptions): SignedCertificate {
     return new SignedCertificate(this, childIdFor(this, "addCertificate", id), { ...options, signer: this });

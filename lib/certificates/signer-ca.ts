@@ -21,9 +21,9 @@ import { ExistingSignerCa, ExistingSignerCaProps, SignerCaBase } from "./signer-
 
 export interface SignerCaProps extends ClusterOptions {
   /**
-   * The issuer's name, of up to 63 characters. Changing it makes a new CA.
+   * The issuer's name, of up to 63 characters. Changing it creates a new CA.
    *
-   * In the form `example.com/my-signer`, its dots and slash become hyphens.
+   * A name of the form `example.com/my-signer` is also accepted. Its dots and slash become hyphens.
    */
   readonly name: string;
 
@@ -35,7 +35,7 @@ export interface SignerCaProps extends ClusterOptions {
   readonly certManager?: ICertManager;
 
   /**
-   * How long the CA's certificate lasts. It is renewed with the same key.
+   * How many days the CA's certificate is valid. cert-manager renews it with the same key.
    *
    * @default 3650
    */
@@ -43,15 +43,15 @@ export interface SignerCaProps extends ClusterOptions {
 
   /**
    * The longest validity of a certificate from this CA. The CA is renewed this long before it expires,
-   * so that none outlives it.
+   * so that no certificate outlives the CA.
    *
    * @default - half of `validityDays`; 365 with `existingSecretName`
    */
   readonly maxCertificateDays?: number;
 
   /**
-   * A Secret in cert-manager's namespace with the `tls.crt` and `tls.key` of a CA that you already have.
-   * Terraform never reads it, so renewing that CA in time is up to you.
+   * The name of a Secret in cert-manager's namespace, with the `tls.crt` and `tls.key` of a CA that you already have.
+   * Terraform never reads the Secret. You must renew that CA yourself before it expires.
    *
    * @default - a new, self-signed CA
    */
@@ -60,21 +60,22 @@ export interface SignerCaProps extends ClusterOptions {
   /**
    * Signs the approved Kubernetes CertificateSigningRequests that name `signerName`.
    *
-   * @default false
+   * @default false - this signer does not turn on cert-manager's signing of CertificateSigningRequests
    */
   readonly signRequests?: boolean;
 
   /**
-   * The only namespaces that may get certificates, besides those that this stack issues for. An empty list is allowed.
+   * Limits which namespaces may get certificates. The namespaces of this stack's own certificates are always allowed,
+   * so the list may be empty.
    *
-   * @default - whoever can edit any namespace can get any certificate, a subordinate CA included
+   * @default - anyone who can edit any namespace can get any certificate, including a subordinate CA
    */
   readonly allowedNamespaces?: string[];
 
   /**
-   * With `allowedNamespaces`, lets those namespaces get CA certificates too.
+   * Lets the allowed namespaces get CA certificates too. It applies only with `allowedNamespaces`.
    *
-   * @default false
+   * @default false - with `allowedNamespaces`, requests for CA certificates are refused
    */
   readonly allowSubordinateCas?: boolean;
 }
@@ -89,7 +90,7 @@ export class SignerCa extends SignerCaBase {
   public readonly maxCertificateDays: number;
   public readonly certManager: ICertManager;
 
-  /** The `signerName` for a CertificateSigningRequest. It is served only with `signRequests`. */
+  /** The `signerName` to put in a CertificateSigningRequest. Set `signRequests` to have such requests signed. */
   public readonly signerName: string;
 
   /** The Secret with the CA's certificate and key, in cert-manager's `clusterResourceNamespace`. */
@@ -143,16 +144,17 @@ export class SignerCa extends SignerCaBase {
   }
 
   /**
-   * Lets someone approve the CertificateSigningRequests for `signerName`. cert-manager approves none itself.
+   * Lets a group, user or service account approve the CertificateSigningRequests for `signerName`. cert-manager does
+   * not approve them itself.
    *
-   * @param id names the grant's resource, so keep it fixed
+   * @param id a literal that names the grant's Terraform resource. Changing it replaces the resource.
    */
   public grantApprove(id: string, approver: Approver): ClusterRoleBindingV1 {
     if (!this.signsRequests) fail(this, "grantApprove has no effect while requests are not signed. Set signRequests.");
     return grantApproval(this, this.signerName, id, approver);
   }
 
-  /** Unknown for a CA that the user brings. */
+  /** Undefined for a CA from `existingSecretName`. */
   private validityDays({ validityDays, existingSecretName }: SignerCaProps): number | undefined {
     if (existingSecretName === undefined) return checkDays(this, "validityDays", validityDays ?? 3650, 2);
     if (validityDays === undefined) return undefined;

@@ -37,7 +37,7 @@ test("a second one is refused, and so is one that comes after a signer", () => {
   const late = testStack();
   new SignerCa(late.stack, "Signer", { cluster: late.cluster, name: "a" });
   expect(() => new CertManager(late.stack, "Late", { cluster: late.cluster })).toThrow(
-    "Declare this one before any SignerCa or GmsaWebhook.",
+    "Declare this CertManager before any SignerCa or GmsaWebhook.",
   );
 });
 

@@ -73,7 +73,7 @@ test.each<[Partial<SignerCaProps>, string]>([
 
 test.each<[Partial<CertificateOptions>, string]>([
   [{ validityDays: 1826 }, "validityDays 1826 could outlive the CA. Use at most 1825"],
-  [{ dnsNames: [] }, "the certificate names nobody."],
+  [{ dnsNames: [] }, "the certificate has no subject."],
   [{ dnsNames: ["ok", "https://api"] }, 'dnsNames[1] "https://api" is not a DNS name.'],
   [{ ipAddresses: ["10.0.0.0/8"] }, 'ipAddresses[0] "10.0.0.0/8" is not an IP address.'],
   [{ uris: ["api"] }, 'uris[0] "api" is not a URI.'],
