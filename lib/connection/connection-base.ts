@@ -9,48 +9,61 @@ import { fail } from "../terraform/errors";
 import { hcl } from "../terraform/expression";
 import { addDependencies, DependencyOptions, nullResource } from "../terraform/ordering";
 
-/** The way into one cluster. Depending on it means that the cluster is up and its access is granted. */
+/**
+ * A connection to one cluster. List it in `dependsOn` to wait until the cluster exists and its `EksAuthMap`s are
+ * applied.
+ */
 export interface IEksConnection extends IConstruct, ITerraformDependable {
   /** The cluster's name in EKS. */
   readonly clusterName: string;
 
-  /** False only for a connection made by `fromProviders` without a name, which cannot call the EKS API. */
+  /**
+   * Whether `clusterName` is available. It is false only after `fromProviders` without a name. Such a connection cannot
+   * call the EKS API.
+   */
   readonly hasClusterName: boolean;
 
-  /** Pass it as the `provider` of your own Kubernetes resources. */
+  /** The cluster's Kubernetes provider. Pass it as the `provider` of your own Kubernetes resources. */
   readonly kubernetesProvider: KubernetesProvider;
 
-  /** Pass it as the `provider` of your own Helm releases. */
+  /** The cluster's Helm provider. Pass it as the `provider` of your own Helm releases. */
   readonly helmProvider: HelmProvider;
 
-  /** The provider of the cluster's AWS resources, unless that is the stack's default one. */
+  /** The provider for the cluster's AWS resources. Undefined means the stack's default AWS provider. */
   readonly awsProvider?: AwsProvider;
 
-  /** False if the objects of this library's constructs are not checked for drift. */
+  /** Whether plans check the objects of this library's constructs for drift. Undefined means true. */
   readonly detectDrift?: boolean;
 
-  /** The first gate: the cluster exists, and the connection's `dependsOn` is met. Access is granted behind it. */
+  /**
+   * A resource that is created once the cluster exists and the connection's `dependsOn` is met. Resources that grant
+   * access depend on it.
+   */
   readonly reachable: Resource;
 
-  /** The second gate: access is granted too, so nodes can join. All else in the cluster waits for it. */
+  /**
+   * A resource that is created after `reachable`, once access is granted and nodes can join. This library's other
+   * resources in the cluster depend on it.
+   */
   readonly ready: Resource;
 
-  /** Holds the second gate until something that grants access to the cluster is in place. */
+  /** Makes `ready` wait for a resource that grants access to the cluster. */
   addAccessDependency(grant: ITerraformDependable): void;
 }
 
-/** What every construct that lives in a cluster takes. */
+/** Options for a construct that deploys to a cluster. */
 export interface ClusterOptions extends DependencyOptions {
   /** The cluster to deploy to. The connection must be in the same stack. */
   readonly cluster: IEksConnection;
 }
 
-/** What every kind of connection takes. */
+/** Options that all kinds of connection share. */
 export interface ConnectionBaseOptions extends AwsOptions {
   /**
-   * Makes each plan read the objects that this library's constructs install through Helm, and the apply repair them.
+   * Detects drift in the objects that this library's constructs install through Helm. Each plan shows the differences,
+   * and the apply repairs them.
    *
-   * It does not affect your own `Manifests`, which have a prop of this name.
+   * This does not affect your own `Manifests`, which have their own `detectDrift` prop.
    *
    * @default true
    */
@@ -62,7 +75,7 @@ export interface ApiServer {
   readonly certificateAuthorityData: string;
 }
 
-/** The gates, which every kind of connection has. */
+/** The base class of all connections. It creates the `reachable` and `ready` resources. */
 export abstract class EksConnectionBase extends Construct implements IEksConnection {
   public abstract readonly clusterName: string;
   public abstract readonly kubernetesProvider: KubernetesProvider;
@@ -134,7 +147,7 @@ export function checkConnection(scope: IConstruct, cluster: IEksConnection): IEk
   if (TerraformStack.of(cluster) !== TerraformStack.of(scope)) {
     fail(
       scope,
-      `cluster "${cluster.node.path}" belongs to another stack, whose providers this one cannot use. Make an EksConnection in this stack.`,
+      `cluster "${cluster.node.path}" belongs to another stack, whose providers this stack cannot use. Make an EksConnection in this stack.`,
     );
   }
   return cluster;

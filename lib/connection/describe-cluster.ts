@@ -8,14 +8,17 @@ import { givenServerOf, isReadableAtFirstPlan, onceClusterExists } from "./first
 
 const DESCRIPTION = "Description";
 
-/** What EKS says about a cluster, asked once for a connection. It waits until the cluster exists. */
+/** The connection's shared `aws_eks_cluster` data source. The read waits until the cluster exists. */
 export function describeCluster(cluster: IEksConnection): DataAwsEksCluster {
   return isReadableAtFirstPlan(cluster) && givenServerOf(cluster)
     ? describe(cluster, onceClusterExists(cluster, cluster.clusterName), [])
     : describe(cluster, cluster.clusterName, [cluster.reachable]);
 }
 
-/** The same, for the connection's own address. It never waits: while the host is unknown, the Helm provider drops every release from the state. */
+/**
+ * Like `describeCluster`, for the providers' endpoint. It never waits: while the host is unknown, the Helm provider
+ * drops every release from the state.
+ */
 export function lookUpCluster(cluster: IEksConnection): DataAwsEksCluster {
   return describe(cluster, cluster.clusterName, []);
 }

@@ -16,7 +16,7 @@ export interface EksConnectionProps extends EksConnectionOptions {
   readonly clusterName: string;
 
   /**
-   * The API server's URL. Give it, with `certificateAuthorityData`, when this stack creates the cluster.
+   * The API server's URL. Set it, together with `certificateAuthorityData`, when this stack creates the cluster.
    *
    * @default - looked up in EKS during the plan
    */
@@ -31,10 +31,10 @@ export interface EksConnectionProps extends EksConnectionOptions {
 }
 
 export interface ProvidersConnectionProps extends ConnectionBaseOptions {
-  /** A provider that is already set up for the cluster. */
+  /** A Kubernetes provider that is already configured for the cluster. */
   readonly kubernetesProvider: KubernetesProvider;
 
-  /** A provider that is set up for the same cluster. */
+  /** A Helm provider that is configured for the same cluster. */
   readonly helmProvider: HelmProvider;
 
   /**
@@ -51,7 +51,10 @@ const CLUSTER_NAME: Rule = {
     "is not an EKS cluster's name. Use the name alone, not its ARN: up to 100 letters, digits, hyphens and underscores.",
 };
 
-/** Kubernetes and Helm providers that sign in to an EKS cluster as the AWS provider's identity, with no other program. */
+/**
+ * Creates Kubernetes and Helm providers that sign in to an EKS cluster as the AWS provider's identity. They do not run
+ * `aws` or `aws-iam-authenticator`.
+ */
 export class EksConnection extends EksConnectionBase {
   /** Uses providers that you set up yourself. */
   public static fromProviders(scope: Construct, id: string, props: ProvidersConnectionProps): IEksConnection {
@@ -63,7 +66,10 @@ export class EksConnection extends EksConnectionBase {
     return new DerivedConnection(scope, id, props, (connection) => remoteStateAddress(connection, props));
   }
 
-  /** Connects to the cluster that a kubeconfig names. The identity is the AWS provider's, whatever the kubeconfig says. */
+  /**
+   * Connects to the cluster that a kubeconfig names. It signs in as the AWS provider's identity, and ignores the
+   * kubeconfig's credentials.
+   */
   public static fromKubeconfig(scope: Construct, id: string, props: KubeconfigConnectionProps): IEksConnection {
     return new DerivedConnection(scope, id, props, (connection) => kubeconfigAddress(connection, props));
   }

@@ -15,7 +15,7 @@ export function eksAddon(scope: Construct, id: string, cluster: IEksConnection, 
   return addon;
 }
 
-/** EKS authorizes creating a thing against the cluster, and all else against the thing. */
+/** EKS authorizes a create call against the cluster's ARN, and other calls against the created resource's ARN. */
 export function declareEksPermissions(scope: Construct, cluster: IEksConnection, kind: string, resource: string): void {
   const { clusterName, awsProvider } = cluster;
   const actions = [

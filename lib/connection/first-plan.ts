@@ -5,7 +5,7 @@ import { ApiServer, EksConnectionBase, IEksConnection } from "./connection-base"
 /**
  * Whether a stack's first plan can read the cluster, as far as synth can tell.
  *
- * @param settled a dependency that is known not to stand in the way
+ * @param settled a dependency that is known not to block the read
  */
 export function isReadableAtFirstPlan(cluster: IEksConnection, settled?: ITerraformDependable): boolean {
   return (

@@ -8,11 +8,14 @@ import { EksConnectionBase } from "./connection-base";
 import { ClusterAddress, EksConnectionOptions, OMITTED, OMITTED_PROBLEM } from "./providers";
 
 export interface KubeconfigConnectionProps extends EksConnectionOptions {
-  /** The text of a kubeconfig, not its path. It may be a token, and sensitive. Its `exec` command is never run. */
+  /**
+   * The text of a kubeconfig, not its path. It may be a token, including a sensitive one. Its `exec` command is never
+   * run.
+   */
   readonly kubeconfig: string;
 
   /**
-   * The context to read.
+   * The name of the kubeconfig context to use.
    *
    * @default - `current-context`, or the only context
    */
@@ -28,7 +31,7 @@ export interface KubeconfigConnectionProps extends EksConnectionOptions {
 
 const MAX_LENGTH = 1024 * 1024;
 
-/** Older versions of kubectl print the second. */
+/** What kubectl prints in place of a certificate. Older versions print "REDACTED". */
 const HIDDEN_CERTIFICATES = [OMITTED, "REDACTED"];
 
 /** These two match the `exec` arguments and environment of both aws-iam-authenticator and `aws eks get-token`. */

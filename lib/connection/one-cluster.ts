@@ -14,7 +14,10 @@ export interface Neighbour {
   readonly construct: IConstruct & { readonly cluster?: IEksConnection };
 }
 
-/** Refuses a neighbour in another cluster: at synth if the names tell, and otherwise before `guarded` changes. */
+/**
+ * Refuses a neighbour in another cluster: at synth if the literal names differ, and otherwise in a precondition of
+ * `guarded`.
+ */
 export function requireOneCluster(
   scope: Construct,
   cluster: IEksConnection,

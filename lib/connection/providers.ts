@@ -16,7 +16,8 @@ export interface EksConnectionOptions extends ConnectionBaseOptions {
   /**
    * Makes the Kubernetes and Helm providers the stack's default ones.
    *
-   * Do not combine it with `dependsOn` on a module that uses the default Kubernetes provider: that is a cycle.
+   * Do not combine this with `dependsOn` on a module that uses the default Kubernetes provider. Terraform would report
+   * a dependency cycle.
    *
    * @default false - the providers are aliased
    */
@@ -86,7 +87,7 @@ export function makeProviders(
   ];
 }
 
-/** A sign-in token for the cluster. It lasts 15 minutes, so it is minted only once the cluster is reachable. */
+/** A sign-in token for the cluster. It lasts 15 minutes, so it is requested only once the cluster is reachable. */
 function clusterToken(connection: EksConnectionBase, ephemeral: boolean): string {
   const { clusterName: name, awsProvider: provider, reachable } = connection;
   if (!ephemeral) {

@@ -35,7 +35,7 @@ export function remoteStateAddress(connection: EksConnectionBase, props: RemoteS
   const output = (prop: keyof RemoteStateConnectionProps & `${string}Output`, defaultName: string): string => {
     const name = props[prop] ?? defaultName;
     const value = nonsensitive(hcl`try(coalesce(${props.remoteState.getString(name)}), "")`);
-    const problem = `the remote state has no output "${name}". Apply the cluster's workspace with that output first, or name another in ${prop}.`;
+    const problem = `the remote state has no output "${name}". Apply the cluster's workspace with that output first, or name another output in ${prop}.`;
     precondition(connection, connection.reachable, hcl`${value} != ""`, problem);
     return value;
   };

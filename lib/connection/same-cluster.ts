@@ -28,7 +28,7 @@ function sameClusterCheck(cluster: IEksConnection): { condition: string; message
   const { region } = AwsEnvironment.of(cluster, cluster.awsProvider);
   const endpoint = nonsensitive(server.endpoint);
 
-  // The certificate tells for sure, but reading it takes a permission that some deployers do not have.
+  // Comparing certificates is exact, but needs `eks:DescribeCluster`, which some deployers lack.
   const produce = (): string => {
     const description = findDescription(cluster);
     if (!description) return hcl`try(lower(regex(${REGION_OF_ENDPOINT}, ${endpoint})[0]), ${region}) == ${region}`;
