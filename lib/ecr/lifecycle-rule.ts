@@ -14,14 +14,14 @@ import { checkInteger, checkLiteral, Rule } from "../terraform/validation";
  */
 export interface EcrLifecycleRule {
   /**
-   * Selects images that have a tag for each of these prefixes. For "either prefix", add a rule for each.
+   * Selects images whose tags match all of these prefixes. To match any of several prefixes, add a rule for each.
    *
    * @default - every image, unless `tagPatterns` or `untagged` is set
    */
   readonly tagPrefixes?: string[];
 
   /**
-   * Selects images that have a tag for each of these patterns, which hold up to four `*`.
+   * Selects images whose tags match all of these patterns. A pattern may have up to four `*` wildcards.
    *
    * @default - every image, unless `tagPrefixes` or `untagged` is set
    */
@@ -30,28 +30,28 @@ export interface EcrLifecycleRule {
   /**
    * Selects images without a tag.
    *
-   * @default false
+   * @default false - the rule selects every image, unless `tagPrefixes` or `tagPatterns` is set
    */
   readonly untagged?: boolean;
 
   /**
    * Keeps this many of the newest selected images.
    *
-   * @default - `maxImageAgeDays` decides
+   * @default - images expire by `maxImageAgeDays`
    */
   readonly maxImageCount?: number;
 
   /**
    * Keeps selected images for this many days after their push.
    *
-   * @default - `maxImageCount` decides
+   * @default - images expire by `maxImageCount`
    */
   readonly maxImageAgeDays?: number;
 
   /**
-   * Shown with the rule in the console.
+   * A description that the AWS console shows with the rule.
    *
-   * @default - none
+   * @default - the rule has no description
    */
   readonly description?: string;
 }

@@ -13,7 +13,7 @@ const PATTERN: Rule = {
   problem: "is not a tag pattern. Use letters, digits, _ . and -, with at most two *.",
 };
 
-/** Lets some tags of an immutable repository move. */
+/** Lets a push overwrite some tags of an immutable repository. */
 export function allowMutableTags(scope: IConstruct, repository: Repository, patterns: string[]): void {
   requireLiteralCollections(scope, { mutableTagPatterns: patterns });
   if (!Array.isArray(patterns) || patterns.length > MAX_PATTERNS) {
@@ -23,7 +23,7 @@ export function allowMutableTags(scope: IConstruct, repository: Repository, patt
   if (repository.imageTagMutabilityInput === "MUTABLE") {
     fail(
       scope,
-      "mutableTagPatterns has no effect with immutableTags: false, where every tag can move. Remove one of the two.",
+      "mutableTagPatterns has no effect with immutableTags: false, where every tag is mutable. Remove one of the two.",
     );
   }
   repository.imageTagMutability = "IMMUTABLE_WITH_EXCLUSION";

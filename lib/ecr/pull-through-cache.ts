@@ -32,14 +32,20 @@ const REGISTRY_HOST: Rule = {
 
 const CACHE_SECRET_ARN: Rule = {
   pattern: /^arn:aws[a-z-]*:secretsmanager:[a-z0-9-]+:\d{12}:secret:ecr-pullthroughcache\/[\w/+=.@-]+$/,
-  problem: 'is not a secret that ECR may read. Use the ARN of one whose name starts with "ecr-pullthroughcache/".',
+  problem: 'is not a secret that ECR may read. Use the ARN of a secret whose name starts with "ecr-pullthroughcache/".',
 };
 
 export interface EcrPullThroughCacheProps extends AwsOptions {
-  /** The registry to cache, as images name it: `quay.io`, `registry.k8s.io`, `docker.io`. It cannot be a token. */
+  /**
+   * The registry to cache, as it appears in image names: `quay.io`, `registry.k8s.io`, `docker.io`. It must be a
+   * literal.
+   */
   readonly upstreamRegistry: string;
 
-  /** What the cached repositories' names start with, such as `quay`. An account has one rule for it in each region. */
+  /**
+   * The prefix of the cached repositories' names, such as `quay`. An account can have only one rule for a prefix in
+   * each region.
+   */
   readonly prefix: string;
 
   /**
@@ -50,7 +56,7 @@ export interface EcrPullThroughCacheProps extends AwsOptions {
   readonly existingRule?: boolean;
 
   /**
-   * Takes over a repository that the cache made by itself on a first pull. The prefix must be known at plan.
+   * Imports repositories that ECR already created on a first pull through the cache. The prefix must be known at plan.
    *
    * @default - true. Without `existingRule`, it is false if the prefix is a token or the stack has a `RemoteBackend`.
    */
@@ -58,7 +64,7 @@ export interface EcrPullThroughCacheProps extends AwsOptions {
 
   /**
    * A Secrets Manager secret with the login for the upstream, named `ecr-pullthroughcache/...`.
-   * Docker Hub, GitHub, GitLab and Azure need one.
+   * Pass the secret's ARN. Docker Hub, GitHub, GitLab and Azure require a login.
    *
    * @default - anonymous pulls
    */
@@ -72,7 +78,10 @@ export interface EcrPullThroughCacheProps extends AwsOptions {
   readonly forceDelete?: boolean;
 }
 
-/** Serves a public registry's images from your account's ECR. Pass it to an add-on's `imageMirrors`. */
+/**
+ * An ECR pull-through cache, which serves a public registry's images from your account. Pass it in the `imageMirrors`
+ * of a construct such as `CertManager`.
+ */
 export class EcrPullThroughCache extends Construct implements IImageMirror {
   public readonly upstreamRegistry: string;
   public readonly fqn: string;
@@ -140,9 +149,10 @@ export class EcrPullThroughCache extends Construct implements IImageMirror {
   }
 
   /**
-   * Lets a role, such as the nodes', pull any image of the upstream through the cache, and so fill it.
+   * Lets an IAM role, such as the node role, pull any upstream image through the cache. This includes permission to
+   * import images that are not cached yet.
    *
-   * @param id names the grant's resource, so keep it fixed
+   * @param id a literal that names the grant's Terraform resource. Changing it replaces the resource.
    */
   public grantPull(id: string, roleName: string): IamRolePolicy {
     const { awsProvider, prefix } = this.props;

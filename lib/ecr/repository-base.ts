@@ -8,29 +8,31 @@ import { Readiness } from "../terraform/ordering";
 
 /** An ECR repository, made in this stack or elsewhere. */
 export interface IEcrRepository extends IConstruct, ITerraformDependable {
+  /** The repository's name, such as `team/app`. */
   readonly repositoryName: string;
 
+  /** The repository's ARN. */
   readonly repositoryArn: string;
 
-  /** What to push to and pull from, without a tag. */
+  /** The URL to push to and pull from, without a tag. */
   readonly repositoryUrl: string;
 
   /**
    * Lets a role of this account pull images.
    *
-   * @param id names the grant's resource, so keep it fixed
+   * @param id a literal that names the grant's Terraform resource. Changing it replaces the resource.
    */
   grantPull(id: string, roleName: string): IamRolePolicy;
 
   /**
    * Lets a role of this account push images, but neither download nor delete them.
    *
-   * @param id names the grant's resource, so keep it fixed
+   * @param id a literal that names the grant's Terraform resource. Changing it replaces the resource.
    */
   grantPush(id: string, roleName: string): IamRolePolicy;
 }
 
-/** The grants, which every kind of repository has. */
+/** The base class of `EcrRepository`, and the type that `EcrRepository.fromName` returns. It has the grant methods. */
 export abstract class EcrRepositoryBase extends Construct implements IEcrRepository {
   public abstract readonly repositoryName: string;
   public abstract readonly repositoryArn: string;
@@ -59,7 +61,7 @@ export abstract class EcrRepositoryBase extends Construct implements IEcrReposit
   /**
    * Lets a role of this account pull and push images, as a build with a layer cache does. It cannot delete them.
    *
-   * @param id names the grant's resource, so keep it fixed
+   * @param id a literal that names the grant's Terraform resource. Changing it replaces the resource.
    */
   public grantPullPush(id: string, roleName: string): IamRolePolicy {
     return this.addGrant(id, roleName, "PullPush", [...new Set([...PULL_ACTIONS, ...PUSH_ACTIONS])].sort());

@@ -32,9 +32,10 @@ export interface EcrRepositoryProps extends AwsOptions {
   readonly immutableTags?: boolean;
 
   /**
-   * Tags that can still move, such as `latest` or `cache-*`. It needs AWS provider 6.8.
+   * Patterns for tags that a push may still overwrite, such as `latest` or `cache-*`. This needs AWS provider 6.8 or
+   * later.
    *
-   * @default - none
+   * @default - `immutableTags` applies to every tag
    */
   readonly mutableTagPatterns?: string[];
 
@@ -48,21 +49,22 @@ export interface EcrRepositoryProps extends AwsOptions {
   /**
    * The ARN of the KMS key that encrypts the images. ECR cannot change it later.
    *
-   * @default - keys that S3 manages; an adopted repository keeps its own
+   * @default - encryption with S3-managed keys; an adopted repository keeps its existing encryption
    */
   readonly kmsKeyArn?: string;
 
   /**
-   * Which images expire.
+   * Rules that delete old images.
    *
-   * @default - none do; an adopted repository keeps its own rules
+   * @default - no images expire; an adopted repository keeps its existing rules
    */
   readonly lifecycleRules?: EcrLifecycleRule[];
 
   /**
-   * A whole lifecycle policy in ECR's own JSON, for rules that `lifecycleRules` cannot express. Use one or the other.
+   * A whole lifecycle policy in ECR's JSON format, for rules that `lifecycleRules` cannot express. It cannot be
+   * combined with `lifecycleRules`.
    *
-   * @default - `lifecycleRules` decides
+   * @default - the policy is built from `lifecycleRules`
    */
   readonly lifecyclePolicyJson?: string;
 
@@ -74,10 +76,10 @@ export interface EcrRepositoryProps extends AwsOptions {
   readonly forceDelete?: boolean;
 
   /**
-   * Takes over a repository of this name, with its images, or creates it if there is none.
+   * Imports the existing repository of this name, with its images. If there is none, the repository is created.
    * The name must be known at plan.
    *
-   * @default false - a repository of this name fails the apply
+   * @default false - the apply fails if the repository already exists
    */
   readonly adoptExisting?: boolean;
 
@@ -150,7 +152,7 @@ export class EcrRepository extends EcrRepositoryBase {
       encryptionConfiguration: kmsKeyArn === undefined ? undefined : [{ encryptionType: "KMS", kmsKey: kmsKeyArn }],
       forceDelete: props.forceDelete ?? false,
       tags: escapeTemplates(props.tags),
-      // Other encryption would replace the repository, and its images would go with it.
+      // A change of encryption would replace the repository and delete its images.
       lifecycle: { ignoreChanges: ["encryption_configuration"] },
     });
     checkLiteralOrToken(this, "name", props.name, REPOSITORY_NAME, this.repository);
@@ -181,12 +183,12 @@ export class EcrRepository extends EcrRepositoryBase {
     for (const rule of props.lifecycleRules ?? []) this.addLifecycleRule(rule);
   }
 
-  /** The underlying resource of the lifecycle rules, once there is one. */
+  /** The underlying lifecycle policy. Undefined until a rule is added or `lifecyclePolicyJson` is set. */
   public get lifecyclePolicy(): EcrLifecyclePolicy | undefined {
     return this.node.tryFindChild("LifecyclePolicy") as EcrLifecyclePolicy | undefined;
   }
 
-  /** The underlying resource of the shares, once there is one. */
+  /** The underlying repository policy. Undefined until the repository is shared with an account or an organization. */
   public get repositoryPolicy(): EcrRepositoryPolicy | undefined {
     return this.node.tryFindChild("RepositoryPolicy") as EcrRepositoryPolicy | undefined;
   }
@@ -205,12 +207,12 @@ export class EcrRepository extends EcrRepositoryBase {
     this.createLifecyclePolicy(hcl`jsonencode(${Lazy.anyValue({ produce: () => lifecyclePolicy(this.rules) })})`);
   }
 
-  /** Lets another account pull. That account's own IAM policies decide which of its roles may. */
+  /** Lets another AWS account pull images. That account's IAM policies decide which of its roles may pull. */
   public shareWithAccount(accountId: string): void {
     this.accountIds.add(checkLiteralOrToken(this, "accountId", accountId, ACCOUNT_ID, this.sharingPolicy()));
   }
 
-  /** Lets every account in an AWS organization pull. */
+  /** Lets every account in an AWS organization pull images. */
   public shareWithOrganization(organizationId: string): void {
     this.organizationIds.add(
       checkLiteralOrToken(this, "organizationId", organizationId, ORGANIZATION_ID, this.sharingPolicy()),
