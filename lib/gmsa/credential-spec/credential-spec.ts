@@ -40,11 +40,11 @@ export interface GmsaCredentialSpecProps extends AwsOptions {
   /** The webhook that serves the spec. */
   readonly webhook: IGmsaWebhook;
 
-  /** The name by which pods ask for it. */
+  /** The credential spec's name, which pods set in `gmsaCredentialSpecName`. */
   readonly name: string;
 
   /**
-   * The JSON that `New-CredentialSpec` saved, or a `GMSACredentialSpec` manifest in YAML or JSON.
+   * The path of the JSON file that `New-CredentialSpec` saved, or of a `GMSACredentialSpec` manifest in YAML or JSON.
    *
    * The path is absolute or relative to cdktf.json, and the file is read at synth.
    *
@@ -53,7 +53,7 @@ export interface GmsaCredentialSpecProps extends AwsOptions {
   readonly file?: string;
 
   /**
-   * The gMSA's name, with or without its closing `$`.
+   * The gMSA's name, with or without its trailing `$`.
    *
    * @default - taken from `file`
    */
@@ -67,27 +67,27 @@ export interface GmsaCredentialSpecProps extends AwsOptions {
   readonly domain?: ActiveDirectoryDomain;
 
   /**
-   * The Secrets Manager secret or SSM parameter with the login that fetches the gMSA's password.
-   * With it, the nodes need not join the domain.
+   * The ARN of the Secrets Manager secret or SSM parameter with the login that fetches the gMSA's password.
+   * With this set, the nodes do not need to join the domain.
    *
-   * @default - the one that `file` names; otherwise the nodes must be in the domain
+   * @default - the ARN in `file`, if it has one; otherwise the nodes must be joined to the domain
    */
   readonly credentialArn?: string;
 
   /**
    * Takes over a credential spec of this name that something else made.
    *
-   * @default false - such a spec fails the apply
+   * @default false - the apply fails if the credential spec already exists
    */
   readonly adoptExisting?: boolean;
 }
 
 /** The service account whose pods may use a credential spec. */
 export interface GmsaUser extends DependencyOptions {
-  /** Its namespace, which must exist. */
+  /** The service account's namespace, which must exist. */
   readonly namespace: string;
 
-  /** Its name. It need not exist yet. */
+  /** The service account's name. The service account does not need to exist yet. */
   readonly serviceAccount: string;
 }
 
@@ -97,12 +97,15 @@ export interface GmsaWindowsOptions {
   readonly gmsaCredentialSpecName: string;
 }
 
-/** One group Managed Service Account, as Windows pods ask for it. Depending on it includes its grants. */
+/**
+ * The credential spec that lets Windows pods run as a group Managed Service Account (gMSA). Listing it in `dependsOn`
+ * also waits for its grants.
+ */
 export class GmsaCredentialSpec extends Construct implements ITerraformDependable {
-  /** The name by which pods ask for it. */
+  /** The credential spec's name, which pods set in `gmsaCredentialSpecName`. */
   public readonly name: string;
 
-  /** Put this under a pod's `securityContext`. */
+  /** The value for a pod's `securityContext.windowsOptions`. */
   public readonly windowsOptions: GmsaWindowsOptions;
 
   /** The underlying resource, for overrides. */
@@ -146,7 +149,7 @@ export class GmsaCredentialSpec extends Construct implements ITerraformDependabl
   /**
    * Lets the pods of one service account use this spec.
    *
-   * @param id names the grant's resource, so keep it fixed
+   * @param id a literal that names the grant's Terraform resource. Changing it replaces the resource.
    */
   public grantUse(id: string, user: GmsaUser): RoleBindingV1 {
     const { cluster } = this.props.webhook;
@@ -170,7 +173,7 @@ export class GmsaCredentialSpec extends Construct implements ITerraformDependabl
   /**
    * Lets the Windows nodes' role read the login at `credentialArn`, and nothing else.
    *
-   * @param id names the grant's resource, so keep it fixed
+   * @param id a literal that names the grant's Terraform resource. Changing it replaces the resource.
    */
   public grantReadCredentials(id: string, roleName: string): IamRolePolicy {
     if (this.credentialArn === undefined) {
@@ -206,7 +209,7 @@ export class GmsaCredentialSpec extends Construct implements ITerraformDependabl
     if (name && name !== this.name && !Token.isUnresolved(this.name)) {
       warn(
         this,
-        `file names the spec "${name}", but it is created as "${this.name}". Set name to the one that pods ask for.`,
+        `file names the spec "${name}", but it is created as "${this.name}". Set name to the gmsaCredentialSpecName that your pods use.`,
       );
     }
     return credspec;

@@ -38,7 +38,7 @@ export function readCredspec(file: string): CredspecFile {
     const document = parseOne(text);
     const kind = fieldOf(document, "kind");
     if (kind !== undefined && String(kind).toLowerCase() !== KIND.toLowerCase()) {
-      throw new InputError(`it is a manifest of the kind ${JSON.stringify(kind)}. Use one of a ${KIND}.`);
+      throw new InputError(`it is a manifest of the kind ${JSON.stringify(kind)}. Use a ${KIND} manifest.`);
     }
     const isManifest = (kind ?? fieldOf(document, "credspec")) !== undefined;
     const content = isManifest ? fieldOf(document, "credspec") : document;

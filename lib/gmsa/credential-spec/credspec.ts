@@ -4,20 +4,20 @@ import { Rule } from "../../terraform/validation";
 
 /** An Active Directory domain, as PowerShell's `Get-ADDomain` describes it. */
 export interface ActiveDirectoryDomain {
-  /** `DNSRoot`, such as `corp.example.com`. */
+  /** The domain's DNS name (`DNSRoot`), such as `corp.example.com`. */
   readonly dnsName: string;
 
-  /** `NetBIOSName`, such as `CORP`. */
+  /** The domain's NetBIOS name (`NetBIOSName`), such as `CORP`. */
   readonly netBiosName: string;
 
-  /** `ObjectGUID`. */
+  /** The domain's GUID (`ObjectGUID`), without braces. */
   readonly guid: string;
 
-  /** `DomainSID`. */
+  /** The domain's security identifier (`DomainSID`). */
   readonly sid: string;
 
   /**
-   * `Forest`.
+   * The DNS name of the domain's forest (`Forest`).
    *
    * @default - the same as `dnsName`
    */

@@ -44,7 +44,7 @@ function webhookConfiguration(
         clientConfig: { service: { namespace, name: SERVER_NAME, port: 443, path } },
         rules: [podRule("pods", operations)],
         namespaceSelector: namespaceSelector(options),
-        // Other pods never reach the webhook, so its outage cannot stop the pods that would end it.
+        // Only gMSA pods reach the webhook, so an outage cannot block the pods that are needed to repair it.
         matchConditions: [
           { name: "asks-for-gmsa", expression: `${asksForGmsa("object.spec")} || ${anyAsks("containers")}` },
         ],

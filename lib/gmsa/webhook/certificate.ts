@@ -25,7 +25,7 @@ export function servingCertificate(
   if (expiryDay < LONGEST_POD_DAYS) {
     warn(
       webhook,
-      `its certificate lasts ${days} days, and its pods load only one renewal, so every gMSA pod is refused from day ${expiryDay}. Raise maxCertificateDays on ${pathOf(signer)} to ${Math.ceil(LONGEST_POD_DAYS / LIFETIMES_SERVED)} or more, leave out signer, or change rolloutId at least every ${days} days.`,
+      `the webhook's certificate lasts ${days} days, and its pods load only one renewal, so every gMSA pod is refused from day ${expiryDay}. Raise maxCertificateDays on ${pathOf(signer)} to ${Math.ceil(LONGEST_POD_DAYS / LIFETIMES_SERVED)} or more, leave out signer, or change rolloutId at least every ${days} days.`,
     );
   }
   const certificate = new SignedCertificate(webhook, partId(webhook, "Certificate"), {
@@ -43,7 +43,7 @@ export function servingCertificate(
 }
 
 /**
- * Another CA or lifetime gives another Secret. That replaces the pods, and none starts before the new certificate exists.
+ * A new CA or lifetime changes the Secret's name. That replaces the pods, which wait for the new certificate.
  * The state remembers the first signer, whose Secret has no suffix.
  */
 function secretNameFor(webhook: Construct, signer: ISignerCa): string {

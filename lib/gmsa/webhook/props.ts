@@ -7,15 +7,17 @@ import { checkInteger, checkLiteral, checkMember, requireLiteralCollections, Rul
 
 /** What happens to a pod that asks for gMSA while the webhook cannot be reached. */
 export enum FailurePolicy {
-  /** It is refused. */
+  /** The pod is refused. */
   FAIL = "Fail",
-  /** It is admitted unchecked, so that anyone who can create pods can use any account. */
+  /** The pod is admitted without a check. Anyone who can create pods can then use any gMSA. */
   IGNORE = "Ignore",
 }
 
 /** How much the webhook logs. */
 export enum GmsaLogLevel {
+  /** Logs errors only. */
   ERROR = "error",
+  /** Logs errors and warnings. */
   WARN = "warn",
   /** Also logs each refused pod in full, with its environment variables. */
   INFO = "info",
@@ -31,12 +33,12 @@ export interface GmsaWebhookProps extends ClusterOptions, WorkloadOptions {
   /**
    * The CA that signs the webhook's certificate.
    *
-   * @default - a `SignerCa` of its own, named "gmsa-webhook"
+   * @default - a new `SignerCa` named "gmsa-webhook"
    */
   readonly signer?: ISignerCa;
 
   /**
-   * Where the webhook runs. It is created if absent, and destroy leaves it.
+   * The namespace that the webhook runs in. It is created if it does not exist, and destroy does not delete it.
    *
    * @default "gmsa-webhook"
    */
@@ -50,23 +52,24 @@ export interface GmsaWebhookProps extends ClusterOptions, WorkloadOptions {
   readonly image?: string;
 
   /**
-   * The port that the pods listen on, which the control plane must be able to reach. Fargate needs another.
+   * The port that the webhook's pods listen on. The control plane must be able to reach it. On Fargate, use a port
+   * other than 10250.
    *
    * @default 10250
    */
   readonly port?: number;
 
   /**
-   * The number of pods.
+   * The number of webhook pods.
    *
    * @default 2
    */
   readonly replicas?: number;
 
   /**
-   * Namespaces whose pods are not checked. Whoever can create pods there can use any account.
+   * Namespaces that the webhook skips. Anyone who can create pods there can use any gMSA.
    *
-   * @default - none
+   * @default - the webhook checks every namespace
    */
   readonly excludedNamespaces?: string[];
 
@@ -78,21 +81,21 @@ export interface GmsaWebhookProps extends ClusterOptions, WorkloadOptions {
   readonly failurePolicy?: FailurePolicy;
 
   /**
-   * Gives each gMSA pod that sets no hostname a random one, so that pods sharing an account do not clash.
+   * Gives a random hostname to each gMSA pod that sets none, so that pods that share a gMSA do not conflict.
    *
-   * @default false
+   * @default false - the webhook does not change hostnames
    */
   readonly randomHostnames?: boolean;
 
   /**
-   * How many requests a second each pod may make to the API server.
+   * How many requests per second each webhook pod may make to the API server.
    *
    * @default 30
    */
   readonly clientQps?: number;
 
   /**
-   * How many requests each pod may make to the API server in a burst.
+   * How many requests each webhook pod may make to the API server in a burst.
    *
    * @default 50
    */
@@ -106,16 +109,17 @@ export interface GmsaWebhookProps extends ClusterOptions, WorkloadOptions {
   readonly logLevel?: GmsaLogLevel;
 
   /**
-   * Any text. Changing it replaces the pods one by one, which makes them load a renewed certificate.
+   * Change this text to restart the webhook's pods one by one, so that they load a renewed certificate.
    *
    * @default - the pods are replaced only when their settings change
    */
   readonly rolloutId?: string;
 
   /**
-   * Takes over an install that upstream's script made in `namespace`, and keeps every credential spec.
+   * Takes over a webhook that the upstream project's install script created in `namespace`. Existing credential specs
+   * are kept.
    *
-   * @default false - such an install fails the apply, and is left as it was
+   * @default false - if the webhook is already installed, the apply fails and leaves it unchanged
    */
   readonly adoptExisting?: boolean;
 }

@@ -28,9 +28,9 @@ import { checkWebhookProps, FailurePolicy, GmsaWebhookProps } from "./props";
 
 const IMAGE = "registry.k8s.io/gmsa-webhook/k8s-gmsa-webhook:v0.13.0";
 
-/** A running gMSA webhook. Depending on it means that credential specs can be created and used. */
+/** A running gMSA webhook. List it in `dependsOn` to wait until credential specs can be created and used. */
 export interface IGmsaWebhook extends IConstruct, ITerraformDependable {
-  /** The cluster that it serves. */
+  /** The cluster that the webhook runs in. */
   readonly cluster: IEksConnection;
 }
 
@@ -43,37 +43,40 @@ export class GmsaWebhook extends Construct implements IGmsaWebhook {
 
   public readonly cluster: IEksConnection;
 
-  /** The namespace that it runs in. */
+  /** The namespace that the webhook runs in. */
   public readonly namespace: string;
 
-  /** The CA that signs its certificate. */
+  /** The CA that signs the webhook's certificate. */
   public readonly signer: ISignerCa;
 
   /** The `GMSACredentialSpec` CRD. By default it survives destroy, since deleting it would delete every spec. */
   public readonly crd: Manifests;
 
-  /** The certificate that it serves. */
+  /** The webhook's TLS certificate. */
   public readonly certificate: SignedCertificate;
 
-  /** Its identity. */
+  /** The service account of the webhook's pods. */
   public readonly serviceAccount: ServiceAccountV1;
 
-  /** What it may do. */
+  /** The ClusterRole with the webhook's permissions. */
   public readonly clusterRole: ClusterRoleV1;
 
-  /** Joins `serviceAccount` to `clusterRole`. */
+  /** Binds `clusterRole` to `serviceAccount`. */
   public readonly clusterRoleBinding: ClusterRoleBindingV1;
 
-  /** Its pods. */
+  /** The webhook's Deployment. */
   public readonly deployment: Manifests;
 
   /** Keeps node drains from taking more than one pod at a time. */
   public readonly disruptionBudget: PodDisruptionBudgetV1;
 
-  /** The address that the API server calls. */
+  /** The Service through which the API server calls the webhook. */
   public readonly service: ServiceV1;
 
-  /** Both webhook configurations and the admission policy. They come last, and go first. */
+  /**
+   * The mutating and validating webhook configurations, and the admission policy. They are created last and deleted
+   * first.
+   */
   public readonly admission: Manifests;
 
   constructor(scope: Construct, id: string, props: GmsaWebhookProps) {

@@ -54,7 +54,7 @@ export class Forwarders {
   public readonly lines: string;
   public readonly conflicts: Conflict[];
 
-  /** @param guarded is stopped by a token with a bad value */
+  /** @param guarded gets the preconditions that check tokens */
   constructor(
     private readonly scope: IConstruct,
     serversByDomain: Record<string, string[]>,

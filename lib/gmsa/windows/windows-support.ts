@@ -31,35 +31,36 @@ export interface WindowsSupportProps extends ClusterOptions {
   /**
    * Turns on Windows IPAM, without which Windows pods get no address.
    *
-   * `false` leaves the setting to something else, or with `selfManagedVpcCni` turns it off.
+   * With `false`, this construct does not manage the setting. With `false` and `selfManagedVpcCni`, it turns IPAM off.
    *
    * @default true
    */
   readonly enableIpam?: boolean;
 
   /**
-   * Says that the VPC CNI is no EKS add-on, so that its ConfigMap is edited directly.
+   * Set this if the VPC CNI is not an EKS add-on. This construct then edits the CNI's ConfigMap directly.
    *
-   * @default false - it is a `ManagedAddon`, or you pass `vpcCniConfiguration()` to its add-on
+   * @default false - the VPC CNI is a `ManagedAddon`, or you pass `vpcCniConfiguration()` to its add-on
    */
   readonly selfManagedVpcCni?: boolean;
 
   /**
-   * Says that CoreDNS is no EKS add-on, so that its ConfigMap is edited directly.
+   * Set this if CoreDNS is not an EKS add-on. This construct then edits CoreDNS's ConfigMap directly.
    *
-   * @default false - it is a `ManagedAddon`, or you pass `coreDnsConfiguration()` to its add-on
+   * @default false - CoreDNS is a `ManagedAddon`, or you pass `coreDnsConfiguration()` to its add-on
    */
   readonly selfManagedCoreDns?: boolean;
 
   /**
-   * The cluster's IAM role, to attach `AmazonEKSVPCResourceController` to. Destroy detaches it.
+   * The name of the cluster's IAM role. The policy `AmazonEKSVPCResourceController` is attached to it, and detached on
+   * destroy.
    *
-   * @default - the role already has that policy
+   * @default - no policy is attached; the role must already have it
    */
   readonly clusterRoleName?: string;
 }
 
-/** The two add-ons, and the three names by which a user says who owns each. */
+/** For each add-on: its name, the prop that marks it as self-managed, and the method that returns its configuration. */
 const VPC_CNI = { name: "vpc-cni", prop: "selfManagedVpcCni", method: "vpcCniConfiguration" } as const;
 const COREDNS = { name: "coredns", prop: "selfManagedCoreDns", method: "coreDnsConfiguration" } as const;
 type Component = typeof VPC_CNI | typeof COREDNS;
@@ -67,20 +68,21 @@ type Component = typeof VPC_CNI | typeof COREDNS;
 type Configuration = Record<string, unknown>;
 
 /**
- * What a cluster needs before it runs Windows pods: IP addresses for them, and DNS for their Active Directory domain.
+ * Prepares a cluster for Windows pods: turns on Windows IPAM, and forwards DNS for Active Directory domains.
  *
- * Each setting goes through the one tool that owns it. Declare any `ManagedAddon` for `vpc-cni` or `coredns` first.
+ * The settings are added to the `vpc-cni` and `coredns` add-ons, or to their ConfigMaps if they are self-managed.
+ * Declare any `ManagedAddon` for these two before this construct.
  */
 export class WindowsSupport extends Construct implements ITerraformDependable {
   public readonly fqn: string;
 
-  /** The release that edits the VPC CNI's ConfigMap, with `selfManagedVpcCni`. */
+  /** The Helm release that edits the VPC CNI's ConfigMap. Undefined unless `selfManagedVpcCni` is set. */
   public readonly ipamRelease?: Release;
 
-  /** The release that edits the Corefile, with `selfManagedCoreDns`. */
+  /** The Helm release that edits the Corefile. Undefined unless `selfManagedCoreDns` is set. */
   public readonly dnsRelease?: Release;
 
-  /** The underlying attachment, with `clusterRoleName`. */
+  /** The underlying policy attachment. Undefined unless `clusterRoleName` is set. */
   public readonly policyAttachment?: IamRolePolicyAttachment;
 
   private readonly forwarders: Forwarders;
@@ -147,7 +149,7 @@ export class WindowsSupport extends Construct implements ITerraformDependable {
     return { ...own, corefile: this.forwarders.addTo((own.corefile as string | undefined) ?? fallback()) };
   }
 
-  /** So that lines which were added by hand move into the add-on's configuration. */
+  /** Reads the cluster's Corefile, so that manual edits carry over into the add-on's configuration. */
   private liveCorefile(): string {
     const { cluster } = this.props;
     const live = new DataKubernetesConfigMapV1(this, "Corefile", {
@@ -246,7 +248,7 @@ export class WindowsSupport extends Construct implements ITerraformDependable {
     if (routes.size === 1 || !isNeeded) return undefined;
     if (managed)
       return `${pathOf(managed)} is declared after this construct, and so lacks its settings. Declare the add-on first.`;
-    return `nothing carries its settings to "${name}". If that is an EKS add-on, declare it as a ManagedAddon, or pass ${method}() to the module that does. If it is self-managed, set ${prop}.`;
+    return `nothing carries its settings to "${name}". If that is an EKS add-on, declare it as a ManagedAddon, or pass ${method}() to the module that declares it. If it is self-managed, set ${prop}.`;
   }
 }
 
