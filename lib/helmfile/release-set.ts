@@ -21,12 +21,12 @@ export interface HelmfileReleaseSetProps extends ClusterOptions {
    *
    * Unlike with helmfile, a release that stops being selected is uninstalled. See `unmanagedReleases`.
    *
-   * @default - all of them
+   * @default - every release is selected
    */
   readonly selectors?: string[];
 
   /**
-   * As helmfile's `--environment`.
+   * The helmfile environment to use, like helmfile's `--environment`.
    *
    * @default "default"
    */
@@ -40,52 +40,55 @@ export interface HelmfileReleaseSetProps extends ClusterOptions {
   readonly namespace?: string;
 
   /**
-   * Also installs what the selected releases need, and what those need.
+   * Also installs the releases that the selected releases list in `needs`, transitively.
    *
-   * @default false - a need that is not selected is a warning
+   * @default false - a needed release that is not selected causes a warning
    */
   readonly includeNeeds?: boolean;
 
   /**
    * Upgrades in place the releases that helmfile or Helm installed earlier.
    *
-   * @default false - a working release of the same name fails the apply
+   * @default false - the apply fails if a deployed release has the same name
    */
   readonly adoptExisting?: boolean;
 
   /**
-   * Releases, as `namespace/name`, to leave alone: they are not installed, and if Terraform has
-   * installed one, it forgets the release without uninstalling it.
+   * Releases that Terraform must not manage, as `namespace/name`. They are not installed. If Terraform installed
+   * one earlier, it is removed from the state without being uninstalled.
    *
-   * @default - none
+   * @default - Terraform manages every selected release
    */
   readonly unmanagedReleases?: string[];
 
   /**
    * Variables for the templates' `env` and `requiredEnv`. Pass a secret as a token, to keep it out of the stack's JSON.
    *
-   * @default - only the variables of the process that synthesizes
+   * @default - only the environment variables of the synth process
    */
   readonly env?: Record<string, string>;
 
   /**
-   * Laid over the environment's values in every helmfile, as `--state-values-file` does. It may hold tokens.
+   * Values that override the environment's values in every helmfile, like `--state-values-file`. The values inside may
+   * be tokens.
    *
-   * @default - none
+   * @default - the environment's values are used unchanged
    */
   readonly stateValues?: Record<string, unknown>;
 
   /**
-   * Laid over all other values of a release, by its `name` or its `namespace/name`. It may hold tokens.
+   * Values that override all other values of a release, keyed by its `name` or `namespace/name`. The values inside may
+   * be tokens.
    *
-   * @default - none
+   * @default - each release gets only the values from its helmfile
    */
   readonly releaseValues?: Record<string, Record<string, unknown>>;
 
   /**
-   * Renders helmfiles whose names do not end in ".gotmpl", as helmfile 0 does and helmfile 1 does not.
+   * Renders helmfiles as Go templates even if their names do not end in ".gotmpl". helmfile 0.x does this, and helmfile
+   * 1.x does not.
    *
-   * @default - only those that hold a template which helmfile 1 could not use, with a warning
+   * @default - such a file is rendered, with a warning, only if it has a template that helmfile 1.x could not use
    */
   readonly renderYaml?: boolean;
 
@@ -97,9 +100,10 @@ export interface HelmfileReleaseSetProps extends ClusterOptions {
   readonly ignoreHooks?: boolean;
 
   /**
-   * Says that a release's `secrets` arrive in `releaseValues`, and an environment's in `stateValues`.
+   * Set this if you pass each release's `secrets` in `releaseValues`, and each environment's `secrets` in
+   * `stateValues`.
    *
-   * No file is decrypted. A secret that does not arrive is an error.
+   * No file is decrypted. The synth fails if a secret is not passed.
    *
    * @default false - a release's `secrets` are an error, and so is a value that an environment's `secrets` might replace
    */
@@ -111,7 +115,10 @@ const RELEASE_ID: Rule = {
   problem: 'does not name a release. Write namespace/name, such as "default/web".',
 };
 
-/** Installs the releases of a helmfile through the Helm provider, with neither helmfile nor helm. */
+/**
+ * Installs the releases of a helmfile through the Helm provider. It needs neither the `helmfile` nor the `helm`
+ * program.
+ */
 export class HelmfileReleaseSet extends Construct implements ITerraformDependable {
   /** The selected releases, by `namespace/name`. */
   public readonly releases: Record<string, HelmChart> = {};
