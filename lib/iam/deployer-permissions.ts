@@ -15,7 +15,7 @@ export interface DeployerPermission {
   /** An IAM `Condition`. */
   readonly condition?: Record<string, Record<string, string | string[]>>;
   readonly awsProvider?: AwsProvider;
-  /** Asked at synth, for a permission that a later change to the construct can make needless. */
+  /** Called at synth. Returns false if a later change to the construct made the permission unnecessary. */
   readonly isNeeded?: () => boolean;
 }
 

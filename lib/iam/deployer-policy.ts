@@ -14,23 +14,24 @@ import { AllowStatement, INLINE_POLICIES_LIMIT, MANAGED_POLICY_LIMIT, PolicySize
 
 export interface DeployerPolicyProps {
   /**
-   * The stack to cover, so that an earlier stack can make the role that deploys it.
+   * The stack whose permissions the policy grants. Set this when one stack creates the role that deploys another.
    *
    * @default - the stack that holds the policy
    */
   readonly stack?: TerraformStack;
 
   /**
-   * Covers the constructs whose provider has the same alias. Each provider is an identity of its own.
+   * Limits the policy to the constructs whose AWS provider has this provider's alias. Each provider may sign in as a
+   * different identity, so each needs its own policy.
    *
    * @default - the stack's default AWS provider
    */
   readonly awsProvider?: AwsProvider;
 
   /**
-   * Allows only the calls of a plan, which change nothing.
+   * Allows only the read-only calls that a plan makes.
    *
-   * @default false
+   * @default false - the policy allows plan, apply and destroy
    */
   readonly planOnly?: boolean;
 
@@ -49,9 +50,10 @@ export interface DeployerPolicyProps {
   readonly accountId?: string;
 
   /**
-   * A value or an IAM pattern for tokens of `stack`, which this stack cannot read: `{ [variable.stringValue]: "prod" }`.
+   * Values or IAM patterns for the tokens of `stack`, which this stack cannot resolve. For example: `{
+   * [variable.stringValue]: "prod" }`.
    *
-   * @default - an unknown token becomes `*`, with a warning. In the name of an IAM role it is refused.
+   * @default - an unknown token becomes `*`, with a warning. An unknown token in an IAM role's name is an error.
    */
   readonly tokenValues?: Record<string, string>;
 }
@@ -72,12 +74,18 @@ const REGION: Rule = {
   problem: 'is not an AWS region. Use one such as "eu-west-1".',
 };
 
-/** The least IAM policy that can plan, apply and destroy this library's constructs in a stack. */
+/**
+ * A least-privilege IAM policy that can plan, apply and destroy this library's constructs in a stack. It does not cover
+ * your own resources.
+ */
 export class DeployerPolicy extends Construct {
-  /** The policy as one document. It includes constructs that are declared later. */
+  /** The policy as one JSON document. It also covers constructs that are declared after the policy. */
   public readonly json: string;
 
-  /** The same permissions, as a token for a list of documents that each fit a managed policy. */
+  /**
+   * The same permissions, split into JSON documents that each fit the size limit of a managed policy. The list is a
+   * token.
+   */
   public readonly documents: string[];
 
   private readonly covered: TerraformStack;
@@ -112,7 +120,7 @@ export class DeployerPolicy extends Construct {
     const size = new PolicySizes(place).of(statements);
     if (size > MANAGED_POLICY_LIMIT) {
       this.warnOnce(
-        `json has about ${size} characters. IAM allows ${MANAGED_POLICY_LIMIT} in a managed policy, and ${INLINE_POLICIES_LIMIT} in all of a role's inline policies. Use documents, and make a managed policy of each.`,
+        `json has about ${size} characters. IAM allows ${MANAGED_POLICY_LIMIT} in a managed policy, and ${INLINE_POLICIES_LIMIT} in all of a role's inline policies. Use documents, and create a managed policy from each document.`,
       );
     }
     return statements;

@@ -8,7 +8,7 @@ import { hcl } from "../terraform/expression";
 import { DependencyOptions } from "../terraform/ordering";
 import { singleton, stackSingleton } from "../terraform/registry";
 
-/** What every construct that calls AWS takes. */
+/** Options for a construct that creates or reads AWS resources. */
 export interface AwsOptions extends DependencyOptions {
   /**
    * The provider that decides the account, the region and the identity.

@@ -16,7 +16,7 @@ const ARN_RESOURCES: Record<string, (name: string, inputs: Inputs) => [service: 
   aws_secretsmanager_secret: (name) => ["secretsmanager", `secret:${name}-??????`],
 };
 
-/** What synth can tell of another stack's tokens, for a policy that must exist before that stack is deployed. */
+/** Resolves another stack's tokens as far as synth can, for a policy that must exist before that stack is deployed. */
 export class ForeignTokens {
   private readonly given: Map<string, string>;
   private readonly elements: TerraformElement[];
@@ -32,7 +32,9 @@ export class ForeignTokens {
     this.elements = stack.node.findAll().filter((child) => child instanceof TerraformElement);
   }
 
-  /** `text` with a value or a pattern for each token. One that nothing is known of becomes `*`, and is added to `unknown`. */
+  /**
+   * Replaces each token in `text` with a value or a pattern. An unknown token becomes `*`, and is added to `unknown`.
+   */
   public fill(text: string, unknown: string[]): string {
     const parts = splitAtTokens(text).map((part, index) => {
       if (index % 2 === 0) return part;

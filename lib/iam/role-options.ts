@@ -1,32 +1,32 @@
 /** One statement of a role's inline policy. */
 export interface PolicyStatement {
-  /** Such as `s3:GetObject`. */
+  /** IAM actions, such as `s3:GetObject`. */
   readonly actions: string[];
 
-  /** ARNs. A policy variable such as `${aws:PrincipalTag/team}` stays as written. */
+  /** The ARNs of the resources. A policy variable such as `${aws:PrincipalTag/team}` is passed to IAM unchanged. */
   readonly resources: string[];
 
   /**
-   * An IAM `Condition`: values by key, by operator.
+   * An IAM `Condition`, such as `{ StringEquals: { "aws:RequestedRegion": ["eu-west-1"] } }`.
    *
-   * @default - the statement always holds
+   * @default - the statement always applies
    */
   readonly conditions?: Record<string, Record<string, string[]>>;
 
   /**
    * Denies the actions.
    *
-   * @default false - it allows them
+   * @default false - the statement allows the actions
    */
   readonly deny?: boolean;
 }
 
-/** How an IAM role that a construct makes is named and capped. */
+/** The name, path, tags and permissions boundary of an IAM role that a construct creates. */
 export interface RoleSettings {
   /**
    * The role's name.
    *
-   * @default - a generated one
+   * @default - a generated name that starts with `eks-`
    */
   readonly roleName?: string;
 
@@ -45,33 +45,35 @@ export interface RoleSettings {
   readonly tags?: Record<string, string>;
 
   /**
-   * The ARN of a policy that caps the role's permissions. A `DeployerPolicy` cannot leave it out, change it or remove it.
+   * The ARN of the role's permissions boundary. A `DeployerPolicy` then does not allow creating the role without this
+   * boundary, or changing or removing the boundary.
    *
-   * @default - none
+   * @default - the role has no permissions boundary
    */
   readonly permissionsBoundary?: string;
 }
 
-/** The IAM role that a construct makes, and what it may do. */
+/** The settings and permissions of an IAM role that a construct creates. */
 export interface RoleOptions extends RoleSettings {
   /**
-   * Managed policies to attach, each under a fixed id that names the attachment.
+   * The ARNs of managed policies to attach. Each key is a literal id that names the attachment's Terraform resource.
    *
-   * @default - none
+   * @default - no managed policy is attached
    */
   readonly policyArns?: Record<string, string>;
 
   /**
    * Statements for an inline policy.
    *
-   * @default - none
+   * @default - no inline policy is created for statements
    */
   readonly statements?: PolicyStatement[];
 
   /**
-   * Whole IAM policies in JSON, such as a vendor's, each under a fixed id. Each becomes an inline policy, with its variables intact.
+   * Whole IAM policies in JSON, such as a vendor's, keyed by a literal id. Each becomes an inline policy. Policy
+   * variables are passed to IAM unchanged.
    *
-   * @default - none
+   * @default - no policy document is added
    */
   readonly policyDocuments?: Record<string, string>;
 }

@@ -51,7 +51,7 @@ const ROLE_ACTIONS = [
 
 export interface RoleProps extends RoleOptions, Pick<AwsOptions, "awsProvider"> {
   readonly trust: Statement;
-  /** Is given the role and each of its policies. */
+  /** Tracks the role and each of its policies, for `dependsOn`. */
   readonly readiness: Readiness;
   /** Goes into a generated name, unless it is a token. */
   readonly label: string;
