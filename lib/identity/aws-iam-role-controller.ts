@@ -26,12 +26,13 @@ import { ServiceAccountRole } from "./service-account-role";
 
 /** A running kube-aws-iam-controller. */
 export interface IAwsIamRoleController extends IConstruct, ITerraformDependable {
+  /** The cluster that the controller runs in. */
   readonly cluster: IEksConnection;
 
-  /** The controller's own role, which the roles that it hands out must trust. */
+  /** The ARN of the controller's IAM role. Each role that the controller assumes must trust this role. */
   readonly roleArn: string;
 
-  /** The actions that such a trust policy must allow. */
+  /** The actions that the trust policy of an assumed role must allow. */
   readonly assumeActions: string[];
 
   /** Lets the controller assume one role, through a policy that is made in `scope`. */
@@ -39,7 +40,10 @@ export interface IAwsIamRoleController extends IConstruct, ITerraformDependable 
 }
 
 export interface AwsIamRoleControllerProps extends ClusterOptions, IdentityOptions, RoleSettings, WorkloadOptions {
-  /** An image of kube-aws-iam-controller v0.4, with its tag or digest. There is no default, as upstream confirms no release tag. */
+  /**
+   * An image of kube-aws-iam-controller v0.4, with its tag or digest. Required, because the upstream project confirms
+   * no release tag to use as a default.
+   */
   readonly image: string;
 
   /**
@@ -91,19 +95,19 @@ export class AwsIamRoleController extends Construct implements IAwsIamRoleContro
   public readonly roleArn: string;
   public readonly assumeActions: string[];
 
-  /** The controller's own identity. */
+  /** The controller's service account and IAM role. */
   public readonly serviceAccountRole: ServiceAccountRole;
 
   /** The `AWSIAMRole` CRD. */
   public readonly crd: Manifests;
 
-  /** What it may do in the cluster. */
+  /** The ClusterRole with the controller's permissions. */
   public readonly clusterRole: ClusterRoleV1;
 
-  /** Joins its service account to `clusterRole`. */
+  /** Binds `clusterRole` to the controller's service account. */
   public readonly clusterRoleBinding: ClusterRoleBindingV1;
 
-  /** The release that holds its Deployment. */
+  /** The controller's Deployment. */
   public readonly deployment: Manifests;
 
   constructor(scope: Construct, id: string, props: AwsIamRoleControllerProps) {
@@ -213,5 +217,10 @@ function assumeActionsFor(method: IdentityMethod): string[] {
 }
 
 function register(controller: IConstruct, cluster: IEksConnection): void {
-  registerUnique(controller, cluster, "the cluster's one kube-aws-iam-controller", "Share that one.");
+  registerUnique(
+    controller,
+    cluster,
+    "the cluster's one kube-aws-iam-controller",
+    "Pass that controller to every AwsIamRole.",
+  );
 }

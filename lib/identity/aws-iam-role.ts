@@ -57,18 +57,18 @@ export interface AwsIamRoleProps extends DependencyOptions, RoleOptions {
   /** The name of the `AWSIAMRole` object, and so of its Secret. */
   readonly name: string;
 
-  /** The namespace of the pods that use it. It must exist. */
+  /** The namespace of the pods that use the credentials. It must exist. */
   readonly namespace: string;
 
   /**
-   * The name or ARN of a role that exists, and that trusts the controller's `roleArn`.
+   * The name or ARN of an existing IAM role. The role must trust the controller's `roleArn`.
    *
-   * @default - a role is made
+   * @default - a new IAM role is created
    */
   readonly roleReference?: string;
 
   /**
-   * How long each set of credentials lasts: more than 900, and at most 3600.
+   * How many seconds each set of credentials lasts, from 901 to 3600.
    *
    * @default 3600
    */
@@ -91,24 +91,28 @@ const VARIABLES: Record<AwsSdk, EnvironmentVariable> = {
   JAVA_1: { name: "AWS_CREDENTIAL_PROFILES_FILE", value: `${MOUNT_PATH}/credentials` },
 };
 
-/** An IAM role's credentials in a Secret, which kube-aws-iam-controller keeps fresh. */
+/** Puts an IAM role's credentials in a Secret, which kube-aws-iam-controller renews. */
 export class AwsIamRole extends Construct implements ITerraformDependable {
   public readonly fqn: string;
+  /** The ARN of the IAM role whose credentials are in the Secret. */
   public readonly roleArn: string;
 
   /** The Secret that the controller writes. */
   public readonly secretName: string;
 
-  /** For the pod. */
+  /** The volume to add to the pod. */
   public readonly volume: CredentialsVolume;
 
-  /** For each container that calls AWS. Do not add a `subPath`, which would stop the renewals. */
+  /**
+   * The volume mount to add to each container that calls AWS. Do not add a `subPath`: the container would not see
+   * renewed credentials.
+   */
   public readonly volumeMount: CredentialsMount = { name: VOLUME_NAME, mountPath: MOUNT_PATH, readOnly: true };
 
   /** The underlying role, unless `roleReference` is set. */
   public readonly role?: IamRole;
 
-  /** The release that holds the object, for overrides. */
+  /** The Helm release that holds the `AWSIAMRole` object, for overrides. */
   public readonly release: Release;
 
   private readonly ownRole?: Role;
@@ -158,7 +162,10 @@ export class AwsIamRole extends Construct implements ITerraformDependable {
     this.checkSession(sessionSeconds);
   }
 
-  /** For each container that calls AWS: what points its SDK at the mount. */
+  /**
+   * The environment variables that point an AWS SDK at the mounted credentials. Add them to each container that calls
+   * AWS.
+   */
   public environment(sdk: AwsSdk = AwsSdk.CREDENTIAL_PROCESS): EnvironmentVariable[] {
     return [{ ...VARIABLES[checkMember(this, "sdk", sdk, AwsSdk)] }];
   }

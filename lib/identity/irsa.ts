@@ -48,7 +48,7 @@ export class Irsa extends Construct {
       Lazy.stringValue({ produce: () => this.created?.arn ?? hcl`${existing.fqn}[0].arn` }),
     );
     this.declarePermission(["iam:GetOpenIDConnectProvider"]);
-    // When the role that made the provider goes, the others still need it.
+    // Keeps the OIDC provider when the role that created it is removed, because other roles still need it.
     new Removed(this, "Provider", IamOpenidConnectProvider.tfResourceType);
   }
 

@@ -23,16 +23,16 @@ export interface IdentityOptions {
   readonly method?: IdentityMethod;
 
   /**
-   * Installs the `eks-pod-identity-agent` add-on, once for the connection. For Pod Identity.
+   * Installs the `eks-pod-identity-agent` add-on, once for the connection. Only for `POD_IDENTITY`.
    *
-   * @default false - the cluster has the agent
+   * @default false - the cluster must already have the agent
    */
   readonly createAgentAddon?: boolean;
 
   /**
-   * Registers the cluster's OIDC issuer in IAM, once for the connection. For IRSA.
+   * Creates the IAM OIDC provider for the cluster's issuer, once for the connection. Only for `IRSA`.
    *
-   * @default false - it is registered, as terraform-aws-eks does by default
+   * @default false - the provider must already exist; terraform-aws-eks creates it by default
    */
   readonly createOidcProvider?: boolean;
 }
@@ -47,7 +47,11 @@ export function prepareMethod(
   const account = `${options.namespace}/${options.serviceAccount}`;
   registerUnique(scope, cluster, `the role of the service account "${account}"`, "Add the policies to that role.");
   if (checkMember(scope, "method", method, IdentityMethod) === IdentityMethod.IRSA) {
-    if (createAgentAddon) fail(scope, "createAgentAddon is for Pod Identity, but method is IRSA. Remove one.");
+    if (createAgentAddon)
+      fail(
+        scope,
+        "createAgentAddon is for Pod Identity, but method is IRSA. Remove createAgentAddon, or set method to POD_IDENTITY.",
+      );
     if (createOidcProvider) Irsa.of(cluster).createProvider();
     return Irsa.of(cluster);
   }

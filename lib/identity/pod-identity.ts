@@ -16,7 +16,7 @@ import { singleton } from "../terraform/registry";
 
 export const AGENT = "eks-pod-identity-agent";
 
-/** Users report 5 to 10. */
+/** Users report that a new association takes 5 to 10 seconds to work. */
 const SECONDS_TO_TAKE_EFFECT = 12;
 
 /** What all Pod Identity roles of a connection share. It is ready once the agent is, if the stack installs that. */
@@ -34,7 +34,7 @@ export class PodIdentity extends Construct implements ITerraformDependable {
   ) {
     super(cluster, id);
     this.fqn = new Readiness(this, () => (this.agent ? [this.agent.id] : [])).fqn;
-    // When the role that installed the agent goes, the others still need it.
+    // Keeps the agent when the role that installed it is removed, because other roles still need it.
     new Removed(this, "Agent", EksAddon.tfResourceType);
   }
 
@@ -83,7 +83,9 @@ export class PodIdentity extends Construct implements ITerraformDependable {
     });
   }
 
-  /** Ends once new pods get the association's role. A pod that is made sooner has no credentials until it is replaced. */
+  /**
+   * Waits until new pods get the association's role. A pod that starts sooner has no credentials until it is replaced.
+   */
   public waitUntilEffective(scope: Construct, association: EksPodIdentityAssociation): { readonly id: string } {
     const clock = nullResource(scope, "AssociatedAt", {
       triggers: { association: association.associationId, role: association.roleArn, time: hcl`timestamp()` },

@@ -23,34 +23,39 @@ export interface ServiceAccountRoleProps extends ClusterOptions, IdentityOptions
   readonly serviceAccount: string;
 
   /**
-   * Creates the service account. With `false` and IRSA, the one that exists is annotated.
+   * Creates the service account. With `false` and IRSA, the existing service account is annotated instead.
    *
    * @default - true, unless `annotateServiceAccount` is false
    */
   readonly createServiceAccount?: boolean;
 
   /**
-   * With IRSA, puts the role's ARN on the service account. Turn it off if a chart or an add-on makes the account later, and give that `roleArn`.
+   * With IRSA, annotates the service account with the role's ARN. Set it to false if a chart or an add-on creates the
+   * service account later, and pass `roleArn` to that chart or add-on.
    *
    * @default true
    */
   readonly annotateServiceAccount?: boolean;
 }
 
-/** An IAM role that exactly one service account can assume. Start pods only after it, through `dependsOn`. */
+/**
+ * An IAM role that exactly one service account can assume. List it in the `dependsOn` of the workload, so that pods
+ * start with credentials.
+ */
 export class ServiceAccountRole extends Construct implements ITerraformDependable {
-  /** For grants, such as `repository.grantPull("app", role.roleName)`. */
+  /** The IAM role's name, for grants such as `repository.grantPull("app", role.roleName)`. */
   public readonly roleName: string;
 
+  /** The IAM role's ARN. */
   public readonly roleArn: string;
 
   /** The underlying role, for overrides. */
   public readonly role: IamRole;
 
-  /** The underlying service account, unless it existed. */
+  /** The underlying service account. Undefined if this construct does not create it. */
   public readonly serviceAccount?: ServiceAccountV1;
 
-  /** The underlying association, with Pod Identity. */
+  /** The underlying Pod Identity association. Undefined with IRSA. */
   public readonly association?: EksPodIdentityAssociation;
 
   /** @internal */
@@ -107,7 +112,10 @@ export class ServiceAccountRole extends Construct implements ITerraformDependabl
       if (resource) readiness.include(resource);
   }
 
-  /** With Pod Identity, this includes a wait of some seconds. So the wait exists only once something depends on the role. */
+  /**
+   * What `dependsOn` refers to. With Pod Identity, reading it adds a wait of some seconds for the association to take
+   * effect.
+   */
   public get fqn(): string {
     if (!this.association) return this._created.fqn;
     if (!this.working) {
