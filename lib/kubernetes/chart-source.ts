@@ -6,26 +6,31 @@ import { escapeTemplates } from "../terraform/escaping";
 import { checkLiteral, Rule } from "../terraform/validation";
 import { localChart } from "./local-chart";
 
-/** Where a Helm chart comes from: a repository, or a local folder. On an add-on, each field overrides a pinned default. */
+/**
+ * Where a Helm chart comes from: a repository, or a local folder. For a construct with a pinned chart, such as
+ * `CertManager`, each field overrides the pinned value.
+ */
 export interface ChartSource {
   /**
    * The URL of a chart repository or OCI registry, without the chart's name.
    *
-   * @default - the add-on's own; otherwise `name` is a whole URL, or `path` is set
+   * @default - the pinned chart's repository. Without a pinned chart, `name` must be a whole URL, or `path` must be
+   * set.
    */
   readonly repository?: string;
 
   /**
    * The chart's name in the repository.
    *
-   * @default - the add-on's own
+   * @default - the pinned chart's name. Without a pinned chart, `path` must be set.
    */
   readonly name?: string;
 
   /**
    * An exact version. The Helm provider refuses a range.
    *
-   * @default - the add-on's pinned version; otherwise the newest, at each plan
+   * @default - the pinned chart's version. Without a pinned chart, the newest version at the first install. A newer
+   * version does not by itself cause an upgrade.
    */
   readonly version?: string;
 
@@ -37,16 +42,17 @@ export interface ChartSource {
   readonly path?: string;
 
   /**
-   * The login for the repository or registry. It is kept in the state, and the plan hides the password.
+   * The username for the repository or registry. The username and password are stored in the state. The plan hides the
+   * password.
    *
-   * @default - none; an ECR registry is signed in to as the connection's AWS identity
+   * @default - no login. For an ECR registry, an `EksConnection` with `ephemeralToken` signs in as its AWS identity.
    */
   readonly username?: string;
 
   /**
    * The password or access token that goes with `username`.
    *
-   * @default - none
+   * @default - no password is sent
    */
   readonly password?: string;
 }
@@ -70,7 +76,7 @@ export interface ChartLocation {
   readonly repositoryPassword?: string;
 }
 
-/** An add-on's pinned chart, under the user's fields. A local path replaces it whole. */
+/** A pinned chart, overridden by the user's fields. A local path replaces the whole source. */
 export function overrideChart(pinned: ChartSource, override: ChartSource = {}): ChartSource {
   if (override.path !== undefined) return override;
   return {

@@ -24,7 +24,7 @@ export function signInToEcr(scope: Construct, cluster: IEksConnection, chart: Ch
   if (!(cluster instanceof EksConnectionBase && cluster._hasEphemeralToken && hasEphemeralEcrToken(cluster))) {
     warn(
       scope,
-      `the chart is in ECR, and signing in by itself needs AWS provider 6.22 and an EksConnection with ephemeralToken. Set chart.username and chart.password, unless your Helm provider signs in.`,
+      `the chart is in ECR, and automatic sign-in needs AWS provider 6.22 and an EksConnection with ephemeralToken. Set chart.username and chart.password, unless your Helm provider signs in.`,
     );
     return;
   }

@@ -7,10 +7,11 @@ import { nullResource } from "../terraform/ordering";
 import { precondition } from "../terraform/validation";
 import { ObjectAddress } from "./manifests/object";
 
-/** What a reference to another workspace's construct takes. */
+/** Options for a reference to a construct that another workspace declares. */
 export interface ExistingOptions extends ClusterOptions {
   /**
-   * Makes each plan check that the cluster has it. Turn this off if the deployer may not read cluster-wide objects.
+   * Makes each plan check that the referenced construct is installed in the cluster. Set it to false if the deployer
+   * lacks permission to read cluster-wide objects.
    *
    * @default true
    */
@@ -42,7 +43,7 @@ export function existingGate(scope: Construct, options: ExistingOptions, object:
     scope,
     gate,
     hcl`length(${found.fqn}.objects) > 0`,
-    `the cluster has no ${what}. Deploy the workspace that declares it first, and check this construct's props against that one's.`,
+    `the cluster has no ${what}. Deploy the workspace that declares it first, and check this construct's props against the props there.`,
   );
   return gate;
 }

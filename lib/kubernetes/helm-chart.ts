@@ -26,21 +26,21 @@ export interface HelmChartProps extends ClusterOptions {
   readonly chart: ChartSource;
 
   /**
-   * The chart's values. Text stays text, and tokens may stand anywhere.
+   * The chart's values. The values inside may be tokens. Literal text such as `${x}` is not evaluated by Terraform.
    *
-   * @default - the chart's own
+   * @default - the chart's default values
    */
   readonly values?: Record<string, unknown>;
 
   /**
-   * Takes over a release of this name, and objects of the chart, that something else installed.
+   * Takes over an existing release of this name, and existing objects of the chart, that another tool installed.
    *
-   * @default false - a working release of this name fails the apply
+   * @default false - the apply fails if a deployed release has this name
    */
   readonly adoptExisting?: boolean;
 
   /**
-   * Creates the namespace if it is absent. Destroy leaves it.
+   * Creates the namespace if it does not exist. Destroy does not delete it.
    *
    * @default true
    */
@@ -61,9 +61,9 @@ export interface HelmChartProps extends ClusterOptions {
   readonly timeoutSeconds?: number;
 
   /**
-   * Undoes a failed install or upgrade, and implies `wait`. An install that adopts is never undone.
+   * Rolls back a failed install or upgrade, and implies `wait`. It has no effect with `adoptExisting`.
    *
-   * @default false - a failed release stays for you to look at, and the next apply reuses its name
+   * @default false - a failed release stays for you to inspect, and the next apply reuses its name
    */
   readonly atomic?: boolean;
 }
@@ -126,7 +126,7 @@ export class HelmChart extends Construct implements ITerraformDependable {
     return this.release.fqn;
   }
 
-  /** Lays more values over the earlier ones. Maps merge, and lists replace. */
+  /** Adds values that override the earlier ones. Maps are merged, and lists are replaced. */
   public addValues(values: Record<string, unknown>): void {
     const copy = checkData(this, "values", values);
     this.valueLayers.push(hcl`yamlencode(${local(this, `Values${this.valueLayers.length}`, copy)})`);

@@ -5,11 +5,11 @@ import { requireLiteral } from "../terraform/validation";
 
 /** A registry that serves copies of a public registry's images. Depend on it before pulling from it. */
 export interface IImageMirror extends ITerraformDependable {
-  /** The registry that it mirrors, such as `quay.io`. */
+  /** The registry that is mirrored, such as `quay.io`. */
   readonly upstreamRegistry: string;
 
   /**
-   * Readies the mirror for one repository, and returns the address to pull it from, without a tag.
+   * Prepares the mirror for one repository, and returns the address to pull it from, without a tag.
    *
    * @param upstreamPath the repository's path in the upstream registry, such as `jetstack/cert-manager-webhook`
    */
@@ -22,6 +22,11 @@ export function mirrorImage(scope: IConstruct, image: string, mirrors: IImageMir
   const matching = mirrors.filter((mirror) => mirror.upstreamRegistry === registry);
   if (matching.length > 1) fail(scope, `imageMirrors has ${matching.length} mirrors of "${registry}". Keep one.`);
   if (matching.length === 0) return image;
-  requireLiteral(scope, `the path of an image in "${registry}"`, path, "only its tag can be one when it is mirrored");
+  requireLiteral(
+    scope,
+    `the path of an image in "${registry}"`,
+    path,
+    "only the tag of a mirrored image may be a token",
+  );
   return matching[0].mirrorRepository(path) + version;
 }

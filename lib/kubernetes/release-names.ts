@@ -5,7 +5,7 @@ import { IEksConnection } from "../connection/connection-base";
 import { hcl } from "../terraform/expression";
 import { registerUnique } from "../terraform/registry";
 
-/** Refuses a second release of one name in one namespace, which would fight the first at apply. */
+/** Refuses a second release of the same name in a namespace, which would conflict with the first at apply. */
 export function registerReleaseName(scope: IConstruct, cluster: IEksConnection, namespace: string, name: string): void {
   registerUnique(scope, cluster, `the release "${name}" in namespace "${namespace}"`, "Give one of them another name.");
 }

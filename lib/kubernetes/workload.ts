@@ -25,7 +25,7 @@ export interface Toleration {
   readonly effect?: string;
 }
 
-/** What a container may use, as in `{ requests: { cpu: "50m", memory: "128Mi" } }`. */
+/** A container's resource requests and limits, such as `{ requests: { cpu: "50m", memory: "128Mi" } }`. */
 export interface ContainerResources {
   /**
    * What the scheduler reserves.
@@ -42,12 +42,13 @@ export interface ContainerResources {
   readonly limits?: Record<string, string>;
 }
 
-/** What every construct that runs pods takes: cert-manager, the gMSA webhook, the IAM controller and Teleport. */
+/** Options for the constructs that run pods: cert-manager, the gMSA webhook, the IAM controller and Teleport. */
 export interface WorkloadOptions {
   /**
-   * Registries to pull from. An image is taken from the mirror of its own registry, if there is one.
+   * Mirrors to pull images from, such as an `EcrPullThroughCache`. An image whose registry has no mirror here is pulled
+   * directly.
    *
-   * @default - no mirror
+   * @default - every image is pulled from its own registry
    */
   readonly imageMirrors?: IImageMirror[];
 
@@ -61,7 +62,7 @@ export interface WorkloadOptions {
   /**
    * Taints that the pods tolerate.
    *
-   * @default - none
+   * @default - no tolerations are added
    */
   readonly tolerations?: Toleration[];
 
@@ -87,7 +88,7 @@ export interface WorkloadOptions {
   readonly timeoutSeconds?: number;
 
   /**
-   * Leaves the CRDs on destroy. Deleting a CRD deletes every object of its kind, whoever made it.
+   * Keeps the CRDs on destroy. Deleting a CRD deletes every object of its kind, including objects that others created.
    *
    * @default - true for cert-manager and the gMSA webhook, and false for the IAM controller and Teleport
    */

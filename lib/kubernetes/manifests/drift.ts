@@ -51,7 +51,7 @@ export function findDifferences(parent: Construct, props: DriftProps): string {
     hcl`{ for index, line in jsondecode(${comparison.notes}) : ${keys}[tonumber(index)] => format("%s at %s", line, plantimestamp()) if line != "" }`,
   );
 
-  // Once nothing differs, the last lines stand again, or the plan after a repair would not be empty.
+  // Once nothing differs, reuse the last lines. Otherwise the plan after a repair would not be empty.
   const memory = new DataKubernetesSecretV1(scope, "Memory", {
     provider: cluster.kubernetesProvider,
     dependsOn: [cluster],

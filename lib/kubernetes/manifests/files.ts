@@ -20,7 +20,7 @@ const scalarTag = (name: string, test: RegExp, read: (text: string) => unknown):
   resolve: read,
 });
 
-/** Where kubectl reads a plain scalar otherwise than YAML 1.2 does. */
+/** The plain scalars that kubectl reads differently from YAML 1.2. */
 const KUBECTL_SCALARS = [
   scalarTag("bool", TRUE_WORDS, () => true),
   scalarTag("bool", FALSE_WORDS, () => false),

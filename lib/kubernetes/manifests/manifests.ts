@@ -12,57 +12,59 @@ import { CRD, KubernetesObject, NAMESPACE } from "./object";
 import { ObjectRelease } from "./object-release";
 
 export interface ManifestsProps extends ClusterOptions {
-  /** The name of the Helm release that holds the objects. Changing it deletes them and makes them again. */
+  /** The name of the Helm release that holds the objects. Changing it deletes and recreates the objects. */
   readonly name: string;
 
   /**
-   * The namespace of the release, and of objects that name none.
+   * The namespace of the release, and of objects that set no namespace.
    *
    * @default "default"
    */
   readonly namespace?: string;
 
   /**
-   * Kubernetes objects. Text stays text, and tokens may stand anywhere.
+   * Kubernetes objects. An object, or a value inside one, may be a token. Literal text such as `${x}` is not evaluated
+   * by Terraform.
    *
-   * @default - none
+   * @default - only the objects from `files` and `addManifest`
    */
   readonly manifests?: Record<string, unknown>[];
 
   /**
    * YAML or JSON to read as `kubectl apply -f` does: files, folders and globs, absolute or relative to cdktf.json.
    *
-   * Their CRDs and Namespaces are installed first, by a release of their own.
+   * CRDs and Namespaces in these files are installed first, in a separate Helm release.
    *
-   * @default - none
+   * @default - no files are read
    */
   readonly files?: string[];
 
   /**
-   * Makes each plan show objects that were deleted, or edited in a declared field, and the apply repair them.
+   * Detects drift. Each plan shows the objects that were deleted, or changed in a declared field, and the apply repairs
+   * them.
    *
-   * @default false
+   * @default false - the plan does not show changes made in the cluster
    */
   readonly detectDrift?: boolean;
 
   /**
    * Leaves the objects in the cluster when they are removed from the code or destroyed.
    *
-   * @default false
+   * @default false - the objects are deleted
    */
   readonly keepOnDestroy?: boolean;
 
   /**
-   * Takes over objects of the same names that something else made.
+   * Takes over existing objects of the same names that another tool created.
    *
-   * @default false - such an object fails the apply
+   * @default false - the apply fails if an object already exists
    */
   readonly adoptExisting?: boolean;
 
   /**
-   * Creates `namespace` if it is absent. Destroy leaves it.
+   * Creates `namespace` if it does not exist. Destroy does not delete it.
    *
-   * @default false - it must exist, or be in `files`
+   * @default false - the namespace must exist, or be declared in `files`
    */
   readonly createNamespace?: boolean;
 
@@ -81,9 +83,9 @@ export interface ManifestsProps extends ClusterOptions {
   readonly timeoutSeconds?: number;
 
   /**
-   * Undoes a failed install or upgrade, and implies `wait`. It has no effect with `adoptExisting`.
+   * Rolls back a failed install or upgrade, and implies `wait`. It has no effect with `adoptExisting`.
    *
-   * @default false - a failed release stays for you to look at
+   * @default false - a failed release stays for you to inspect
    */
   readonly atomic?: boolean;
 
@@ -106,9 +108,11 @@ export interface ManifestsProps extends ClusterOptions {
 const HOLDS_DATA = [NAMESPACE, CRD, "PersistentVolumeClaim"];
 
 /**
- * Kubernetes objects of any kind. The plan needs neither the cluster nor their CRD.
+ * Installs Kubernetes objects of any kind, as a Helm release. The cluster and the objects' CRDs do not need to exist at
+ * plan.
  *
- * A CRD and its objects go either in `files`, or in two `Manifests`, the second depending on the first.
+ * To install a CRD and objects of its kind, put both in `files`. Or use two `Manifests`, and make the objects depend on
+ * the CRD.
  */
 export class Manifests extends Construct implements ITerraformDependable {
   /** The underlying resource, for overrides. */
@@ -165,12 +169,15 @@ export class Manifests extends Construct implements ITerraformDependable {
     return this.release.fqn;
   }
 
-  /** Copies of the objects so far, for unit tests. A token that stands for the whole of `manifests` is not among them. */
+  /**
+   * Copies of the objects that have been added so far, for unit tests. If the whole `manifests` list is a token, its
+   * objects are not included.
+   */
   public get objects(): Record<string, unknown>[] {
     return [...(this.base?.objects ?? []), ...this.main.objects].map(({ source, body }) => copyData(source, body));
   }
 
-  /** Adds one more object to the release. It is copied, so a later change to it has no effect. */
+  /** Adds an object to the release. The object is copied, so changing it afterwards has no effect. */
   public addManifest(manifest: Record<string, unknown>): void {
     const objects = withConstructPath(this, () => KubernetesObject.from(`manifests[${this.count++}]`, manifest));
     for (const object of objects) this.add(this.main, object);

@@ -23,7 +23,7 @@ export interface ObjectValue {
   readonly isSecret: boolean;
 }
 
-/** Terraform also prints the items next to a changed one, so a heading stands between any two. */
+/** Terraform also prints the neighbours of a changed item, so a short heading separates the long items. */
 export function valuesFor(objects: ObjectValue[]): string[] {
   const plain = objects.filter(({ json, isSecret }) => json !== undefined && !isSecret);
   const large = plain.filter(({ json }) => json!.length > LARGE_BYTES);
@@ -48,7 +48,7 @@ export function valuesForList(list: string): string[] {
   return ["# The list in manifests:", hiddenIfNeeded(hcl`{ manifests = ${list} }`, list)];
 }
 
-/** What a release with no objects takes. */
+/** The stored size of a release with no objects. */
 const CHART_BYTES = 11 * 1024;
 
 /** How much of Helm's Secret a release takes, to within 1%. The JSON is in it as values, and as the text of the manifest. */
