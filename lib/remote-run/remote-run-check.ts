@@ -5,8 +5,8 @@ import { findingsIn } from "./rules";
 
 export interface RemoteRunCheckProps {
   /**
-   * Findings to let through, each as a report shows it: a construct's path such as "prod/Legacy",
-   * which covers all that is under it, or a path and one attribute such as "prod/Helm:kubernetes.exec".
+   * Findings to ignore, written as the error shows them. Each is a construct's path such as "prod/Legacy",
+   * which also covers its children, or a path and one attribute such as "prod/Helm:kubernetes.exec".
    *
    * @default - every finding is reported
    */
@@ -34,7 +34,7 @@ export class RemoteRunCheck implements IAspect {
   public visit(node: IConstruct): void {
     this.visited.add(node);
     if (node.node.scope && this.visited.has(node.node.scope)) return;
-    // Validations run once every aspect has had its turn.
+    // Validations run after every aspect has been applied.
     node.node.addValidation({ validate: () => this.check(node) });
   }
 
