@@ -49,7 +49,8 @@ const SPECS: Record<string, Fields> = {
 };
 
 /**
- * Warns of each field that the API server would drop without a word. It is no error, since a newer Teleport may have the field.
+ * Warns of each field that the API server would silently drop. It is not an error, since a newer Teleport may have the
+ * field.
  *
  * @param kind without its version
  */

@@ -10,34 +10,35 @@ import { partId } from "../terraform/errors";
 import { registerUnique } from "../terraform/registry";
 import { OPERATOR_CHART, operatorChartBeside, sharedCrds } from "./crds";
 
-/** A running Teleport operator. Depending on it means that its CRDs are there. */
+/** A Teleport operator. List it in `dependsOn` to wait until the operator and its CRDs are installed. */
 export interface ITeleportOperator extends IConstruct, ITerraformDependable {
+  /** The Kubernetes cluster that the operator runs in. */
   readonly cluster: IEksConnection;
 
   /** The only namespace that the operator watches. */
   readonly namespace: string;
 }
 
-/** What both of Teleport's charts take. */
+/** Options that `TeleportCluster` and `TeleportOperator` share. */
 export interface TeleportChartOptions extends ClusterOptions, WorkloadOptions {
   /**
-   * The namespace, which is created if it is absent. A namespace holds one operator.
+   * The namespace to install into. It is created if it does not exist. A namespace can hold only one operator.
    *
    * @default "teleport"
    */
   readonly namespace?: string;
 
   /**
-   * Overrides the chart's source. The CRDs follow it.
+   * Overrides the chart's version or source. The CRDs are installed from the same version and source.
    *
    * @default - version 18.10.1 from Teleport's repository
    */
   readonly chart?: ChartSource;
 
   /**
-   * More chart values, merged last.
+   * Helm values. They override the values that the other props set.
    *
-   * @default - the chart's own
+   * @default - the chart's default values, and those that the other props set
    */
   readonly values?: Record<string, unknown>;
 }

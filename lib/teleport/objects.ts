@@ -17,32 +17,32 @@ import { ITeleportOperator } from "./installation";
 import { checkNotReserved } from "./reserved-names";
 import { checkRole } from "./role-checks";
 
-/** What every object of the operator takes. */
+/** Options that Teleport roles, users and other resources share. */
 export interface TeleportObjectOptions extends DependencyOptions {
-  /** The operator that carries it to Teleport. The object lands in its namespace. */
+  /** The operator that syncs the object to Teleport. The object is created in the operator's namespace. */
   readonly operator: ITeleportOperator;
 
-  /** Its name in Teleport and in Kubernetes, so a DNS subdomain. */
+  /** The object's name in both Teleport and Kubernetes. It must be a valid DNS subdomain. */
   readonly name: string;
 
   /**
-   * Fields in Teleport's own spelling, merged last.
+   * Raw `spec` fields, with Teleport's snake_case names. They override the fields that the other props set.
    *
-   * @default - only the typed fields
+   * @default - only the fields that the other props set
    */
   readonly spec?: Record<string, unknown>;
 
   /**
    * Kubernetes labels, which the operator copies to the object in Teleport.
    *
-   * @default - none
+   * @default - no labels of your own
    */
   readonly labels?: Record<string, string>;
 
   /**
    * Kubernetes annotations, such as `teleport.dev/keep`.
    *
-   * @default - none
+   * @default - no annotations of your own
    */
   readonly annotations?: Record<string, string>;
 }
@@ -57,7 +57,7 @@ export interface TeleportObject extends TeleportObjectOptions {
 export interface OperatorTraits {
   /** Teleport runs elsewhere, and perhaps not from its chart. */
   readonly _isAlone?: boolean;
-  /** Ends the names of the releases, in a workspace that shares the operator with others. */
+  /** A suffix for the release names, in a workspace that shares the operator with others. */
   readonly _releaseSuffix?: string;
 }
 

@@ -28,7 +28,10 @@ export function checkNotReserved(scope: IConstruct, kind: string, name: string, 
     );
   }
   if (!CHART_NAMES[kind]?.includes(name)) return;
-  const danger = kind === "TeleportRole" ? " Its holders would get that role, which can edit all roles and users." : "";
+  const danger =
+    kind === "TeleportRole"
+      ? " Users with this role would get Teleport's role instead, which can edit all roles and users."
+      : "";
   (mayLackChart ? warn : fail)(
     scope,
     `name "${name}" is that of a ${kind} which Teleport's own set-up makes.${danger} Choose another name.`,

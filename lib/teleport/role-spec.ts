@@ -6,7 +6,7 @@ import { TeleportRoleProps } from "./teleport-role";
 
 /** The version of a role's format, which decides how it names Kubernetes resources. */
 export enum TeleportRoleVersion {
-  /** No `kubernetesResources`. */
+  /** Does not support `kubernetesResources`. */
   V5 = "V5",
   /** Singular kinds, such as `pod`. */
   V7 = "V7",
@@ -14,20 +14,20 @@ export enum TeleportRoleVersion {
   V8 = "V8",
 }
 
-/** Kubernetes objects that a role reaches. */
+/** Kubernetes objects that a role allows or denies access to. */
 export interface TeleportKubernetesResource {
-  /** Singular in V7, plural in V8, or `*`. */
+  /** The kind of object: singular in V7 (`pod`), plural in V8 (`pods`), or `*`. */
   readonly kind: string;
 
   /**
-   * The API group, in V8 only. Any kind outside the core group needs it, and so does `*`.
+   * The API group, in V8 only. Required for a kind outside the core group, and for the kind `*`.
    *
    * @default - the core group
    */
   readonly apiGroup?: string;
 
   /**
-   * A namespace or a pattern. A namespaced kind needs it.
+   * A namespace or a pattern. Required for a namespaced kind.
    *
    * @default - objects at cluster scope
    */
@@ -43,75 +43,75 @@ export interface TeleportKubernetesResource {
   /**
    * Kubernetes verbs such as `get` and `list`, `exec` and `portforward`, or `*` alone.
    *
-   * @default - every verb in `deny`. In `allow` none, so that the entry grants nothing.
+   * @default - in `deny`, every verb. In `allow`, no verb, so the entry grants nothing.
    */
   readonly verbs?: string[];
 }
 
-/** Teleport's own resources that a role reaches. */
+/** A rule for access to Teleport's own resources, such as sessions and audit events. */
 export interface TeleportRule {
-  /** Such as `session` or `event`. */
+  /** The kinds of Teleport resource, such as `session` or `event`. */
   readonly resources: string[];
 
-  /** Such as `list` or `read`. */
+  /** The actions on those resources, such as `list` or `read`. */
   readonly verbs: string[];
 
   /**
    * A condition in Teleport's predicate language.
    *
-   * @default - the rule always holds
+   * @default - the rule always applies
    */
   readonly where?: string;
 }
 
-/** What a role allows or denies. A template such as `{{internal.logins}}` stays as written. */
+/** What a role allows or denies. A template such as `{{internal.logins}}` is passed to Teleport unchanged. */
 export interface TeleportRoleConditions {
   /**
    * SSH logins.
    *
-   * @default - none
+   * @default - the role lists no logins
    */
   readonly logins?: string[];
 
   /**
-   * The labels of SSH nodes: the values that match, by key.
+   * Selects SSH nodes by label. Each key maps to the values that match.
    *
-   * @default - none
+   * @default - the role sets no node labels
    */
   readonly nodeLabels?: Record<string, string[]>;
 
   /**
-   * Groups to act as in Kubernetes.
+   * The Kubernetes groups to impersonate.
    *
-   * @default - none
+   * @default - the role lists no groups
    */
   readonly kubernetesGroups?: string[];
 
   /**
-   * Users to act as in Kubernetes.
+   * The Kubernetes users to impersonate.
    *
-   * @default - none
+   * @default - the role lists no users
    */
   readonly kubernetesUsers?: string[];
 
   /**
-   * The labels of Kubernetes clusters: the values that match, by key.
+   * Selects Kubernetes clusters by label. Each key maps to the values that match.
    *
-   * @default - none
+   * @default - the role sets no cluster labels
    */
   readonly kubernetesLabels?: Record<string, string[]>;
 
   /**
-   * Kubernetes objects, from V7 on.
+   * The Kubernetes objects to allow or deny. This needs role version V7 or V8.
    *
    * @default - Teleport's own default
    */
   readonly kubernetesResources?: TeleportKubernetesResource[];
 
   /**
-   * Teleport's own resources.
+   * Rules for access to Teleport's own resources.
    *
-   * @default - none
+   * @default - the role has no rules
    */
   readonly rules?: TeleportRule[];
 }
@@ -154,7 +154,7 @@ function conditions(
   const { kubernetesResources, rules } = given;
   checkKeys(scope, side, given, CONDITION_KEYS, LIMITS[side]);
   requireLiteralCollections(scope, { [`${side}.kubernetesResources`]: kubernetesResources });
-  // These keys reach Teleport as they are, so only a lost limit is checked here.
+  // These keys go to Teleport unchanged, so only check for misspellings that would widen access.
   if (side === "allow") {
     kubernetesResources?.forEach((resource, index) =>
       checkLimitProps(scope, resource, { name: ["resourceNames"] }, `allow.kubernetesResources[${index}].`),

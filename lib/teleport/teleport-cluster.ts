@@ -27,9 +27,9 @@ const HOST_NAME: Rule = {
   problem: 'is not a host name. Use one such as "teleport.example.org", with no scheme or port.',
 };
 
-/** Installs Teleport with its operator on. It does not wait for the load balancer or the pods. */
+/** Installs Teleport with its operator enabled. The apply does not wait for the load balancer or the pods. */
 export class TeleportCluster extends Construct implements ITerraformDependable {
-  /** Pass it to roles, users and other resources. */
+  /** The bundled operator. Pass it as the `operator` of a `TeleportRole`, `TeleportUser` or `TeleportResource`. */
   public readonly operator: ITeleportOperator;
 
   /** The underlying resource, for overrides. */
@@ -62,7 +62,7 @@ export class TeleportCluster extends Construct implements ITerraformDependable {
     else if (lacksStorageClass(values)) {
       warn(
         this,
-        "storageClassName is not set. EKS has had no default class since 1.30, so Teleport's volume may never bind, although the deploy succeeds. Set it.",
+        "storageClassName is not set. EKS has had no default class since 1.30, so Teleport's volume may never bind, although the deploy succeeds. Set storageClassName, such as gp2.",
       );
     }
     if ((values.rbac as { create?: unknown } | undefined)?.create !== false) {

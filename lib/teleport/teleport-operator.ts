@@ -21,13 +21,14 @@ export interface TeleportOperatorProps extends TeleportChartOptions {
   /** The host and port of Teleport's proxy or auth service. */
   readonly teleportAddress: string;
 
-  /** The name of a join token that exists in Teleport. It is not a secret. */
+  /** The name of a join token that exists in Teleport. The name is not treated as a secret. */
   readonly token: string;
 
   /**
-   * The Teleport cluster's name. The `kubernetes` method needs it, unless the address has the auth service's port, 3025.
+   * The Teleport cluster's name. Required with the `kubernetes` join method, unless `teleportAddress` has the auth
+   * service's port, 3025.
    *
-   * @default - none
+   * @default - no cluster name is passed to the operator
    */
   readonly teleportClusterName?: string;
 
@@ -48,9 +49,10 @@ export interface ExistingTeleportOperatorProps extends ExistingOptions {
   readonly namespace?: string;
 
   /**
-   * Tells this workspace's Helm releases from those of others. Changing it deletes its objects and makes them again.
+   * A suffix that keeps this workspace's Helm release names distinct from those of other workspaces. Changing it
+   * deletes and recreates this workspace's Teleport objects.
    *
-   * @default - the stack's id
+   * @default - the stack's id, in lowercase and with hyphens for underscores
    */
   readonly owner?: string;
 }

@@ -6,13 +6,13 @@ import { checkLiteral, requireLiteral, Rule } from "../terraform/validation";
 import { addObject, TeleportObjectOptions } from "./objects";
 
 export interface TeleportResourceProps extends TeleportObjectOptions {
-  /** Such as `TeleportProvisionToken` or `TeleportGithubConnector`. */
+  /** The object's Kubernetes kind, such as `TeleportProvisionToken` or `TeleportGithubConnector`. */
   readonly kind: string;
 
   /**
    * The version in the group `resources.teleport.dev`, such as `v2`.
    *
-   * @default - known for users, roles, tokens, connectors, and kinds that end in a version
+   * @default - inferred for users, roles, tokens, connectors, and kinds that end in a version. Other kinds require it.
    */
   readonly apiVersion?: string;
 }
@@ -37,9 +37,13 @@ const API_VERSION: Rule = {
 
 /** Any object of the Teleport operator, such as a token or a connector. It is made after the operator's roles. */
 export class TeleportResource extends Construct implements ITerraformDependable {
+  /** The object's name in Teleport and in Kubernetes. */
   public readonly name: string;
 
-  /** The release that holds it, with the operator's other objects of its sort. */
+  /**
+   * The Helm release that holds the object. An operator has one release for roles, one for users, and one for other
+   * objects.
+   */
   public readonly release: Release;
 
   constructor(scope: Construct, id: string, props: TeleportResourceProps) {

@@ -23,14 +23,14 @@ export interface TeleportRoleProps extends TeleportObjectOptions {
   /**
    * What the role allows.
    *
-   * @default - nothing
+   * @default - the role allows nothing
    */
   readonly allow?: TeleportRoleConditions;
 
   /**
-   * What it denies, which wins over any role's `allow`.
+   * What the role denies. A deny overrides the `allow` of every role that the user has.
    *
-   * @default - nothing
+   * @default - the role denies nothing
    */
   readonly deny?: TeleportRoleConditions;
 
@@ -62,7 +62,7 @@ const DURATION: Rule = {
 
 /** A role in Teleport. */
 export class TeleportRole extends Construct implements ITerraformDependable {
-  /** For a user's `roles`. */
+  /** The role's name, to list in a `TeleportUser`'s `roles`. */
   public readonly name: string;
 
   /** The release that holds all of the operator's roles. */

@@ -8,13 +8,13 @@ import { TeleportObjectOptions } from "./objects";
 import { TeleportResource } from "./teleport-resource";
 
 export interface TeleportUserProps extends TeleportObjectOptions {
-  /** The names of its roles: a `TeleportRole`'s `name`, or a preset such as `access`. */
+  /** The names of the user's roles: a `TeleportRole`'s `name`, or a preset such as `access`. */
   readonly roles: string[];
 
   /**
-   * Values for the templates in its roles, such as `logins`.
+   * Values for the templates in the user's roles, such as `logins`.
    *
-   * @default - none
+   * @default - the user has no traits
    */
   readonly traits?: Record<string, string[]>;
 }

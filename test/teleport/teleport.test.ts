@@ -52,7 +52,10 @@ describe("a role", () => {
       'allow.kubernetesResources[0].verbs has "read", which Teleport does not know.',
     ],
     [{ deny: { logins: ["*"] } }, 'deny.logins has "*", but Teleport has no wildcard for logins.'],
-    [{ name: "operator" }, "Its holders would get that role, which can edit all roles and users."],
+    [
+      { name: "operator" },
+      "Users with this role would get Teleport's role instead, which can edit all roles and users.",
+    ],
     [{ labels: { team: "two words" } }, 'labels.team "two words" is not a valid label value.'],
     [{ annotations: { "a b": "" } }, 'the label or annotation "a b" is not a valid key.'],
     [{ spec: Token.asAnyMap({}) }, "spec is a token as a whole"],
