@@ -34,7 +34,9 @@ export function pathOf(construct: IConstruct): string {
   return authorOf(construct).node.path;
 }
 
-/** Returns `id`, and makes messages about the child of `scope` with that id, and its children, name `author`. */
+/**
+ * Returns `id`. Messages about the child of `scope` with that id, or about its children, then name `author` instead.
+ */
 export function partId(scope: Construct, id: string, author: IConstruct = scope): string {
   (partsOf(scope) ?? new Parts(scope, PARTS_ID)).authors.set(id, author);
   return id;

@@ -29,7 +29,7 @@ export function sharedLocal(scope: Construct, id: string, produce: () => unknown
   return (scope.node.tryFindChild(id) as TerraformLocal | undefined)?.asString ?? lazyLocal(scope, id, produce);
 }
 
-/** Drops the mark from a value that came out of a sensitive one but is no secret itself. */
+/** Removes the sensitive mark from a value that is derived from a sensitive value but is not secret. */
 export function nonsensitive(value: unknown): string {
   // `nonsensitive` alone misses a mark inside a list or a map.
   return hcl`jsondecode(nonsensitive(sensitive(jsonencode(${value}))))`;

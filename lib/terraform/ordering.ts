@@ -4,12 +4,14 @@ import { dependable, ITerraformDependable, Lazy, TerraformLocal, TerraformResour
 import { Construct } from "constructs";
 import { stackSingleton } from "./registry";
 
-/** What every construct of this library takes. */
+/** Options for a construct or a grant that can wait for other resources. */
 export interface DependencyOptions {
   /**
-   * What must be ready before this is created, and is destroyed only after it.
+   * Resources and constructs that must be ready before this one is created. They are destroyed after it. The IAM role
+   * of a `ServiceAccountRole`, `AwsIamRole` or `ManagedAddon` does not wait for them, and neither do Teleport's shared
+   * CRDs.
    *
-   * @default - only what the props refer to
+   * @default - waits only for what the other props refer to
    */
   readonly dependsOn?: ITerraformDependable[];
 }

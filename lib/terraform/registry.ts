@@ -42,7 +42,7 @@ export class Registry<T extends IConstruct> extends Construct {
 }
 
 /**
- * Refuses a second construct that declares the same thing, since the two would fight at apply.
+ * Refuses a second construct that declares the same thing, since the two would conflict at apply.
  *
  * @param within where the thing must be unique, such as a connection
  * @param thing how a message names it

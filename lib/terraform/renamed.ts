@@ -8,9 +8,10 @@ import { requireLiteral } from "./validation";
 /** Lets a construct take a new id or parent without destroying anything. */
 export class Renamed {
   /**
-   * Moves the resources under `construct` from the addresses that they had. Remove the call once every workspace has deployed it.
+   * Adds `moved` blocks from the old addresses of the resources under `construct`. Remove the call once every workspace
+   * has deployed it.
    *
-   * @param oldPath the construct's earlier path, from the stack down, such as "Platform/Signer"
+   * @param oldPath the construct's earlier path inside the stack, such as "Platform/Signer"
    */
   public static from(construct: IConstruct, oldPath: string): void {
     requireLiteral(construct, "the oldPath of Renamed.from", oldPath, "it names resources");

@@ -5,7 +5,7 @@ import { isPlainMap } from "./escaping";
 
 // TypeScript reports an unknown key only in an object that is written in place, not in one that a variable holds.
 
-/** The keys without which more is granted or deleted, each with the names that other tools have for it. */
+/** Keys that restrict what is granted or deleted, each with the names that other tools use for it. */
 export type Limits = Record<string, string[]>;
 
 /**
@@ -27,7 +27,10 @@ export function checkKeys(scope: IConstruct, prop: string, given: unknown, known
   }
 }
 
-/** Only the refusal, for a construct's props. Those are often spread from a shared object, so other keys are normal. */
+/**
+ * Like `checkKeys` without the warning, for a construct's props. Props are often spread from a shared object, so extra
+ * keys are normal.
+ */
 export function checkLimitProps(scope: IConstruct, props: object, limits: Limits, prefix = ""): void {
   for (const key of Object.keys(props).filter((name) => !(name in limits))) {
     refuseLostLimit(scope, prefix, props as Record<string, unknown>, key, limits);
