@@ -109,11 +109,12 @@ const scripts = {
   typecheck: "tsc --noEmit -p tsconfig.json",
   lint: "eslint .",
   // npm runs it before it packs, and when it installs from a git URL.
-  prepare: "jsii --silence-warnings reserved-word JSII6",
+  prepare: "jsii --silence-warnings reserved-word JSII6 && tsx scripts/packaging/lazy-imports.ts",
   compat: "jsii-diff .api .",
   "compat:save": "tsx scripts/save-api.ts",
   docs: "jsii-docgen --output docs/api.md",
   bench: "npm run -s prepare && tsx scripts/bench/run.ts",
+  "package:cdktn": "tsx scripts/package-cdktn.ts",
   "test:package": "tsx scripts/check-package.ts",
 };
 for (const [name, command] of Object.entries(scripts)) project.package.setScript(name, command);

@@ -7,6 +7,7 @@ import { Construct, IConstruct } from "constructs";
 import { AwsOptions } from "../iam/environment";
 import { fail } from "../terraform/errors";
 import { hcl } from "../terraform/expression";
+import { checkFramework } from "../terraform/fork-check";
 import { addDependencies, DependencyOptions, nullResource } from "../terraform/ordering";
 
 /**
@@ -115,6 +116,7 @@ export abstract class EksConnectionBase extends Construct implements IEksConnect
 
   protected constructor(scope: Construct, id: string, options: AwsOptions) {
     super(scope, id);
+    checkFramework(this);
     this.awsProvider = options.awsProvider;
     this.detectDrift = (options as ConnectionBaseOptions).detectDrift ?? true;
     this._dependsOn = options.dependsOn ?? [];

@@ -3,6 +3,7 @@ import { Lazy, TerraformStack, Token } from "cdktf";
 import { Construct } from "constructs";
 import { fail, warn } from "../terraform/errors";
 import { hcl } from "../terraform/expression";
+import { checkFramework } from "../terraform/fork-check";
 import { checkLimitProps } from "../terraform/unknown-keys";
 import { checkLiteral, Rule } from "../terraform/validation";
 import { declaredPermissions, DeployerPermission } from "./deployer-permissions";
@@ -99,6 +100,7 @@ export class DeployerPolicy extends Construct {
     private readonly props: DeployerPolicyProps = {},
   ) {
     super(scope, id);
+    checkFramework(this);
     checkLimitProps(this, props, { planOnly: ["readOnly"] });
     if (props.region !== undefined) checkLiteral(this, "region", props.region, REGION);
     if (props.accountId !== undefined) checkLiteral(this, "accountId", props.accountId, ACCOUNT_ID);

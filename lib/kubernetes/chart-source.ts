@@ -1,10 +1,9 @@
-import { join } from "node:path";
 import { Token } from "cdktf";
 import { Construct } from "constructs";
 import { fail, warn } from "../terraform/errors";
 import { escapeTemplates } from "../terraform/escaping";
 import { checkLiteral, Rule } from "../terraform/validation";
-import { localChart } from "./local-chart";
+import { bundledChartFolder, localChart } from "./local-chart";
 
 /**
  * Where a Helm chart comes from: a repository, or a local folder. For a construct with a pinned chart, such as
@@ -87,9 +86,9 @@ export function overrideChart(pinned: ChartSource, override: ChartSource = {}): 
   };
 }
 
-/** The folder of a chart that ships in lib/<folder>/chart, whether this code runs from lib/ or dist/. */
+/** A chart that ships in lib/<folder>/chart. */
 export function bundledChart(folder: string): ChartSource {
-  return { path: join(__dirname, "..", "..", "lib", folder, "chart") };
+  return { path: bundledChartFolder(folder) };
 }
 
 export function locateChart(scope: Construct, source: ChartSource): ChartLocation {

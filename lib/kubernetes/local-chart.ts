@@ -33,10 +33,25 @@ class LocalCharts extends Construct {
   public readonly byFolder = new Map<string, LocalChart>();
 }
 
+/** The library's own charts by folder. They never change, so a process hashes each one once. */
+const bundledCharts = new Map<string, { hash?: string }>();
+
+/** The version of every bundled chart. None has dependencies, so synth need not parse its Chart.yaml. */
+export const BUNDLED_VERSION = "1.0.0";
+
+/** The folder of a chart that ships in lib/<folder>/chart, whether this code runs from lib/ or dist/. */
+export function bundledChartFolder(folder: string): string {
+  const path = join(__dirname, "..", "..", "lib", folder, "chart");
+  if (!bundledCharts.has(path)) bundledCharts.set(path, {});
+  return path;
+}
+
 export function localChart(scope: Construct, path: string): LocalChart {
   const folder = projectPath(scope, "chart.path", path);
   const { byFolder } = stackSingleton(scope, "EksKitLocalCharts", (stack, id) => new LocalCharts(stack, id));
-  if (!byFolder.has(folder)) byFolder.set(folder, readChart(scope, path, folder));
+  if (!byFolder.has(folder)) {
+    byFolder.set(folder, bundledCharts.has(folder) ? copyBundledChart(scope, folder) : readChart(scope, path, folder));
+  }
   return byFolder.get(folder)!;
 }
 
@@ -58,14 +73,6 @@ function readChart(scope: Construct, path: string, folder: string): LocalChart {
   if (typeof version !== "string" || version === "")
     fail(scope, `the Chart.yaml in chart.path "${path}" has no version. Add one.`);
 
-  // One copy serves every release of the chart, and its path changes only with its content.
-  const assetHash = hashFolder(folder);
-  const asset = stackSingleton(
-    scope,
-    `Chart-${assetHash}`,
-    (stack, id) => new TerraformAsset(stack, id, { path: folder, assetHash }),
-  );
-
   const declared = [dependencies || readChartYaml(scope, path, "requirements.yaml").dependencies || []].flat();
   const entries = existsSync(join(folder, "charts")) ? readdirSync(join(folder, "charts")) : [];
   const unpacked = entries.map((entry) => readChartYaml(scope, path, join("charts", entry, "Chart.yaml")).name);
@@ -74,7 +81,22 @@ function readChart(scope: Construct, path: string, folder: string): LocalChart {
     [...names].filter((name) => !unpacked.includes(name)),
     entries,
   );
-  return { chart: `./${asset.path}`, version, missing };
+  return { chart: copyChart(scope, folder, hashFolder(folder)), version, missing };
+}
+
+function copyBundledChart(scope: Construct, folder: string): LocalChart {
+  const hash = (bundledCharts.get(folder)!.hash ??= hashFolder(folder));
+  return { chart: copyChart(scope, folder, hash), version: BUNDLED_VERSION, missing: [] };
+}
+
+/** One copy serves every release of the chart, and its path changes only with its content. */
+function copyChart(scope: Construct, folder: string, assetHash: string): string {
+  const asset = stackSingleton(
+    scope,
+    `Chart-${assetHash}`,
+    (stack, id) => new TerraformAsset(stack, id, { path: folder, assetHash }),
+  );
+  return `./${asset.path}`;
 }
 
 /** An archive need not be named after its chart, so nothing counts as missing while there are enough of them. */
