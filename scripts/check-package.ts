@@ -96,8 +96,22 @@ async function stop(workspace: Workspace, name: string): Promise<void> {
   await (await sandbox.controlPlane(name)).stop();
 }
 
+/** The main example reads no YAML, has no glob, and uses neither Teleport nor an add-on. */
+function checkLoadsOnlyWhatIsUsed(app: string): void {
+  const script = `require(${JSON.stringify(app)}); console.log(Object.keys(require.cache).join("\\n"))`;
+  const loaded = run(path.dirname(app), process.execPath, ["-e", script], { ...process.env, CLUSTER_NAME: "any" });
+  assert.match(loaded, /dist\/gmsa\/webhook\//);
+  assert.equal(
+    loaded.match(
+      /eks-kit\/(node_modules\/(yaml|tinyglobby)|dist\/(teleport|helmfile)\/(?!index)).*|lib\/eks-addon\/.*/g,
+    ),
+    null,
+  );
+}
+
 async function checkArchive(archive: string): Promise<void> {
   const app = new Project(archive, ...CDKTF, "@cdktf/provider-aws@20.1.0").compile("cdktf-eks-kit", MAIN);
+  checkLoadsOnlyWhatIsUsed(app);
   const workspace = sandbox.workspace();
   await deploy(workspace, app, "npm-pack");
   await stop(workspace, "npm-pack");

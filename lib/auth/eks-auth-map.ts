@@ -8,6 +8,7 @@ import { isReadableAtFirstPlan } from "../connection/first-plan";
 import { ACCOUNT_ID } from "../iam/names";
 import { DNS_LABEL } from "../kubernetes/names";
 import { fail, warn, withConstructPath } from "../terraform/errors";
+import { copyData } from "../terraform/plain-data";
 import { Registry } from "../terraform/registry";
 import { checkLimitProps } from "../terraform/unknown-keys";
 import { checkLiteral, checkMember, requireLiteral, requireLiteralCollections, Rule } from "../terraform/validation";
@@ -205,7 +206,8 @@ export class EksAuthMap extends Construct implements ITerraformDependable {
    * included, because the YAML is read only at plan.
    */
   public get mappings(): DeclaredMapping[] {
-    return structuredClone(this.declared);
+    // Under Jest, `structuredClone` gives arrays that no strict assertion takes for a test's own.
+    return copyData("mappings", this.declared);
   }
 
   /**

@@ -1,7 +1,7 @@
 import { IConstruct } from "constructs";
+import { LABEL } from "../kubernetes/names";
 import { checkInteger, requireLiteral, Rule } from "../terraform/validation";
 
-const LABEL = "[a-z0-9]([a-z0-9-]*[a-z0-9])?";
 const SUBDOMAIN = `${LABEL}(\\.${LABEL})*`;
 
 export const SIGNER_NAME: Rule = {

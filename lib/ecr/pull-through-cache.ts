@@ -8,6 +8,7 @@ import { AwsEnvironment, AwsOptions } from "../iam/environment";
 import { IImageMirror } from "../kubernetes/image-mirror";
 import { fail, partId, warn } from "../terraform/errors";
 import { hcl } from "../terraform/expression";
+import { checkFramework } from "../terraform/fork-check";
 import { Readiness } from "../terraform/ordering";
 import { singleton } from "../terraform/registry";
 import { checkLiteral, checkLiteralOrToken, postcondition, requireLiteral, Rule } from "../terraform/validation";
@@ -100,6 +101,7 @@ export class EcrPullThroughCache extends Construct implements IImageMirror {
     private readonly props: EcrPullThroughCacheProps,
   ) {
     super(scope, id);
+    checkFramework(this);
     requireLiteral(this, "upstreamRegistry", props.upstreamRegistry, "images are matched with it at synth");
     this.upstreamRegistry = checkLiteral(this, "upstreamRegistry", props.upstreamRegistry, REGISTRY_HOST);
     this.upstreamUrl = this.upstreamRegistry === "docker.io" ? DOCKER_HUB : this.upstreamRegistry;

@@ -4,6 +4,7 @@ import { Construct, IConstruct } from "constructs";
 import { AwsOptions } from "../iam/environment";
 import { grantToRole } from "../iam/inline-policy";
 import { policyDocument } from "../iam/policy-document";
+import { checkFramework } from "../terraform/fork-check";
 import { Readiness } from "../terraform/ordering";
 
 /** An ECR repository, made in this stack or elsewhere. */
@@ -48,6 +49,7 @@ export abstract class EcrRepositoryBase extends Construct implements IEcrReposit
     private readonly options: AwsOptions,
   ) {
     super(scope, id);
+    checkFramework(this);
   }
 
   public grantPull(id: string, roleName: string): IamRolePolicy {

@@ -106,6 +106,11 @@ export function locateChart(scope: Construct, source: ChartSource): ChartLocatio
         `chart.path "${path}" is a local chart, which has its own name and version. Remove chart.repository, chart.name and chart.version.`,
       );
     }
+    if (username !== undefined)
+      warn(
+        scope,
+        `chart.path "${path}" is a local chart, so its login has no effect. Remove chart.username and chart.password.`,
+      );
     const copy = localChart(scope, path);
     return { chart: copy.chart, version: copy.version };
   }

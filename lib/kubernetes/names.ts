@@ -1,6 +1,6 @@
 import { Rule } from "../terraform/validation";
 
-const LABEL = "[a-z0-9]([a-z0-9-]*[a-z0-9])?";
+export const LABEL = "[a-z0-9]([a-z0-9-]*[a-z0-9])?";
 const SUBDOMAIN = new RegExp(`^${LABEL}(\\.${LABEL})*$`);
 
 /** The name of a namespace or a Service. */

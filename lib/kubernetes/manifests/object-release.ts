@@ -122,7 +122,9 @@ export class ObjectRelease extends HelmChart {
       ofLiterals() > MAX_RELEASE_BYTES ? `the objects would take ${ofLiterals()} bytes. ${TOO_LARGE}` : undefined,
     );
     const ofTokens = hcl`2 * length(base64gzip(${nonsensitive(hcl`jsonencode([${this.tokenList}, ${this.props.list}])`)}))`;
-    const bytes = lazyLocal(this, "Bytes", () => hcl`${ofLiterals()} + ${ofTokens}`);
+    const bytes = lazyLocal(this, "Bytes", () =>
+      this.withTokens.length === 0 && this.props.list === undefined ? ofLiterals() : hcl`${ofLiterals()} + ${ofTokens}`,
+    );
     precondition(
       this,
       this.release,

@@ -171,7 +171,7 @@ export const CALLS: string[] = [
   ...CONSTRAINTS.map((constraint) => `range list ${VERSIONS} }}{{ semverCompare "${constraint}" . }} {{ end`),
   ...each("semver", `"v1.2.3-rc.1+b" ;; "1.2"`).map(
     (call) =>
-      `with ${call} }}{{ list . .Major .Minor .Patch .Prerelease .Metadata .Original .IncPatch .IncMinor .IncMajor.Original (.Compare (semver "1.2.0")) (.LessThan .) (.Equal .) }}{{ end`,
+      `with ${call} }}{{ list . .Major .Minor .Patch .Prerelease .Metadata .Original .IncPatch .IncMinor .IncMajor (.Compare (semver "1.2.0")) (.LessThan .) (.Equal .) }}{{ end`,
   ),
   ...each(
     "urlParse",
