@@ -36,7 +36,7 @@ class Time extends Struct {
       UTC: fn([], () => new Time(seconds, 0)),
       Format: fn(["string"], (layout) => formatDate(layout, seconds, offset, offset === 0)),
     };
-    super("time.Time", new Map(), new Map(Object.entries(methods)));
+    super("time.Time", {}, methods);
   }
 
   override get text(): string {

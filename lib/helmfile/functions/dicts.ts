@@ -3,7 +3,7 @@ import { toText } from "../template/bytes";
 import { ArgumentError } from "../template/error";
 import { fn, Functions, TemplateFunction, variadic } from "../template/function";
 import { printValue } from "../template/print";
-import { encodingOf, requireKnown } from "../template/tokens";
+import { isTypedToken, requireKnown } from "../template/tokens";
 import { Dict, isTrue, kindOf, Struct, typedList, typeOf, Value } from "../template/value";
 
 const mutating = (called: TemplateFunction): TemplateFunction => ({ ...called, mutates: true });
@@ -80,8 +80,8 @@ export const DICTS: Functions = {
       return dict;
     }),
   ),
-  merge: mutating(variadic(["dict"], "dict", (target, sources) => sources.reduce(fillIn, target))),
-  mergeOverwrite: mutating(variadic(["dict"], "dict", (target, sources) => sources.reduce(overwrite, target))),
+  merge: mutating(variadic(["dict"], "dict", (target, sources) => merge(target, sources, fillsIn))),
+  mergeOverwrite: mutating(variadic(["dict"], "dict", (target, sources) => merge(target, sources, () => true))),
 };
 
 function subset(dict: Dict, keys: readonly string[]): Dict {
@@ -132,39 +132,26 @@ function follow(start: Value, path: string): Value | undefined | typeof NO_MAP {
 }
 
 /** `merge` replaces only what is missing or empty, and false and 0 are empty. */
-function fillIn(target: Dict, source: Dict): Dict {
-  return mergeWith(
-    target,
-    source,
-    (key, own, value) => {
-      if (value !== null && (own === undefined || !isTrue(own))) target.set(key, value);
-    },
-    fillIn,
-  );
+function fillsIn(own: Value | undefined, value: Value): boolean {
+  return value !== null && (own === undefined || !isTrue(own));
 }
 
-function overwrite(target: Dict, source: Dict): Dict {
-  return mergeWith(target, source, (key, _, value) => target.set(key, value), overwrite);
-}
-
-function mergeWith(
-  target: Dict,
-  source: Dict,
-  settle: (key: string, own: Value | undefined, value: Value) => void,
-  mergeMaps: (target: Dict, source: Dict) => void,
-): Dict {
-  for (const [key, value] of source.entries()) {
-    const own = target.get(key);
-    if (own instanceof Dict && value instanceof Dict) {
-      nested(() => mergeMaps(own, value));
-    } else {
+/** Maps merge. For any other value of a source, `replaces` decides. */
+function merge(target: Dict, sources: readonly Dict[], replaces: typeof fillsIn): Dict {
+  for (const source of sources) {
+    for (const [key, value] of source.entries()) {
+      const own = target.get(key);
+      if (own instanceof Dict && value instanceof Dict) {
+        nested(() => merge(own, [value], replaces));
+        continue;
+      }
       if (mayBeMap(own) && mayBeMap(value)) [own, value].forEach(requireKnown);
-      settle(key, own, value);
+      if (replaces(own, value)) target.set(key, value);
     }
   }
   return target;
 }
 
 function mayBeMap(value: Value | undefined): boolean {
-  return value instanceof Dict || (typeof value === "string" && encodingOf(value)?.encoding === "typed");
+  return value instanceof Dict || isTypedToken(value);
 }

@@ -61,7 +61,7 @@ export function fileFunctions(directory: string, warn: (at: Place, warning: stri
     readDirEntries: fn(["text"], (path) =>
       entriesOf(path).map(({ name, isDir }) => {
         const methods = { Name: fn([], () => name), IsDir: fn([], () => isDir) };
-        return new Struct("*os.unixDirent", new Map(), new Map(Object.entries(methods)));
+        return new Struct("*os.unixDirent", {}, methods);
       }),
     ),
   };

@@ -16,7 +16,7 @@ export const PATHS: Functions = {
   urlJoin: fn(["dict"], joinUrl),
 };
 
-export function cleanPath(path: string): string {
+function cleanPath(path: string): string {
   return posix.normalize(path).replace(/(?<=[^])\/$/, "");
 }
 

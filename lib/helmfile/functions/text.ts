@@ -6,7 +6,7 @@ import { ArgumentError } from "../template/error";
 import { fn, Functions, variadic } from "../template/function";
 import { printValue } from "../template/print";
 import { quote } from "../template/printf";
-import { encodingOf, indentTokens, isToken, requireKnown } from "../template/tokens";
+import { indentTokens, isToken, isTypedToken, requireKnown } from "../template/tokens";
 import { Dict, STRING_MAP, typedList, Value } from "../template/value";
 import { editedBy, trimWithTokens } from "./terraform";
 
@@ -72,9 +72,7 @@ export const TEXT: Functions = {
 };
 
 function toStringValue(value: Value): string {
-  return typeof value === "string" && encodingOf(value)?.encoding === "typed"
-    ? hcl`tostring(${value})`
-    : printValue(value);
+  return isTypedToken(value) ? hcl`tostring(${value})` : printValue(value);
 }
 
 /** Nulls are left out. */
@@ -84,7 +82,7 @@ function toStrings(values: readonly Value[]): string[] {
 
 export function stringsOf(value: Value): string[] {
   // It might be a list.
-  if (typeof value === "string" && encodingOf(value)?.encoding === "typed") requireKnown(value);
+  if (isTypedToken(value)) requireKnown(value);
   return toStrings(Array.isArray(value) ? value : [value]);
 }
 

@@ -69,6 +69,7 @@ function compareKeys(left: string, right: string): number {
 }
 
 const UNPRINTABLE = /[^\t\n -~\u00A0-\u2027\u202A-\uD7FF\uE000-\uFEFE\uFF00-\uFFFD]/u;
+const NEEDS_ESCAPE = new RegExp(String.raw`["\\\t\n]|${UNPRINTABLE.source}`, "gu");
 const NOT_PLAIN = /^(?:[ #,[\]{}&*!|>'"%@`]|[-?:](?: |$)|---|\.\.\.)|:(?: |$)| #| $/;
 const OTHER_TYPE =
   /^(?:|~|null|Null|NULL|[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN)|[-+]?\d[\d_]*(?::[0-5]?\d)+(?:\.[\d_]*)?)$/;
@@ -117,7 +118,7 @@ function writeString(bytes: string, indentation: number): string {
 }
 
 function doubleQuoted(text: string): string {
-  const escaped = text.replace(new RegExp(String.raw`["\\\t\n]|${UNPRINTABLE.source}`, "gu"), (sign) => {
+  const escaped = text.replace(NEEDS_ESCAPE, (sign) => {
     const code = sign.codePointAt(0)!;
     const [letter, width] = code <= 0xff ? ["x", 2] : code <= 0xffff ? ["u", 4] : ["U", 8];
     return `\\${ESCAPES.get(sign) ?? letter + code.toString(16).toUpperCase().padStart(width, "0")}`;

@@ -1,7 +1,7 @@
 import SemVer from "semver/classes/semver";
 import { spend } from "../template/budget";
 import { ArgumentError } from "../template/error";
-import { fn, Functions } from "../template/function";
+import { fn, Functions, TemplateFunction } from "../template/function";
 import { Struct } from "../template/value";
 
 export const VERSIONS: Functions = {
@@ -23,9 +23,9 @@ class Version extends Struct {
   constructor(original: string) {
     const version = parseVersion(original);
     const { major, minor, patch, prerelease, build } = version;
-    const comparing = (judge: (order: number) => boolean | bigint): ReturnType<typeof fn> =>
+    const comparing = (judge: (order: number) => boolean | bigint): TemplateFunction =>
       fn(["struct"], (other) => judge(version.compare(parseVersion(other.text ?? ""))));
-    const raising = (part: "major" | "minor" | "patch"): ReturnType<typeof fn> =>
+    const raising = (part: "major" | "minor" | "patch"): TemplateFunction =>
       fn([], () => {
         const from = part === "patch" ? version.version : `${major}.${minor}.${patch}`;
         return new Version((original.startsWith("v") ? "v" : "") + new SemVer(from).inc(part).version);
@@ -48,7 +48,7 @@ class Version extends Struct {
       IncMinor: raising("minor"),
       IncPatch: raising("patch"),
     };
-    super("*semver.Version", new Map(), new Map(Object.entries(methods)));
+    super("*semver.Version", {}, methods);
     this.version = version;
   }
 

@@ -3,12 +3,10 @@ import { basename, join, resolve } from "node:path";
 import { Token } from "cdktf";
 import { ChartSource, isFullVersion } from "../../kubernetes/chart-source";
 import { describePath } from "../problem";
-import { isDirectory, isRemote, readText } from "../yaml/files";
+import { isDirectory, isRemote, readYaml } from "../yaml/files";
 import { Helmfile } from "../read/helmfiles";
 import { checkKeys, REPOSITORY_KEYS } from "../read/keys";
 import { EMPTY_MAP, YamlNode } from "../yaml/node";
-import { parseYaml } from "../yaml/parse";
-import { SourceText } from "../yaml/source-text";
 import { DeclaredRelease } from "./declared-release";
 
 export interface ReleaseChart {
@@ -136,5 +134,5 @@ function checkLocalChart(path: string, node: YamlNode): string {
 
 function readOptionalYaml(file: string): YamlNode {
   if (!existsSync(file)) return EMPTY_MAP;
-  return parseYaml(SourceText.withoutTemplates(readText(file), { file, line: 1 }), "helm")[0] ?? EMPTY_MAP;
+  return readYaml(file) ?? EMPTY_MAP;
 }

@@ -1,4 +1,3 @@
-import { struct } from "../read/environment";
 import { toBytes, toText } from "../template/bytes";
 import { Dict, STRING_MAP, Struct } from "../template/value";
 import type { DeclaredRelease } from "./declared-release";
@@ -13,7 +12,7 @@ export function releaseData(release: DeclaredRelease): Struct {
   const ofHelmfile = (key: string) => (): string => toBytes(settings.get(key).text());
   let labels: Dict | undefined;
 
-  const fields = struct("state.releaseTemplateDataRelease", {
+  const fields = new Struct("state.releaseTemplateDataRelease", {
     Name: own("name"),
     Namespace: own("namespace"),
     Labels: () => (labels ??= labelsOf(release)),

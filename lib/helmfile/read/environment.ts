@@ -142,13 +142,13 @@ export class Environment {
     };
     const values = toValue(this.merged, options);
     const own = toValue(this.withoutDefaults, { ...options, fallback: defaults });
-    const environment = struct("environment.Environment", {
+    const environment = new Struct("environment.Environment", {
       Name: () => toBytes(environmentName),
       KubeContext: () => toBytes(kubeContext),
       Values: () => own,
       Defaults: () => toValue(defaults, { warn }),
     });
-    return struct("state.TemplateData", {
+    return new Struct("state.TemplateData", {
       Environment: () => environment,
       Namespace: () => toBytes(namespace),
       Values: () => values,
@@ -167,10 +167,6 @@ export class Environment {
       return mergeStateValues([...readValues([entry], search, seeing.render, "helmfile").reverse(), sofar]);
     }, EMPTY_MAP);
   }
-}
-
-export function struct(type: string, fields: Record<string, () => Value>): Struct {
-  return new Struct(type, new Map(Object.entries(fields)));
 }
 
 function lookUp(root: YamlNode, path: readonly string[]): YamlNode | undefined {

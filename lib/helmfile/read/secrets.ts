@@ -1,8 +1,6 @@
 import { attempt, describePath, HelmfileProblem } from "../problem";
-import { expand, FileSearch, readText } from "../yaml/files";
+import { expand, FileSearch, readYaml } from "../yaml/files";
 import { YamlNode } from "../yaml/node";
-import { parseYaml } from "../yaml/parse";
-import { SourceText } from "../yaml/source-text";
 
 /** The prop that takes the place of some `secrets`. */
 export interface Replacement {
@@ -52,9 +50,9 @@ export function secretLayers(
 }
 
 function readKeys(file: string): YamlNode | undefined {
-  const documents = attempt(() => parseYaml(SourceText.withoutTemplates(readText(file), { file, line: 1 }), "helm"));
-  if (documents instanceof HelmfileProblem || !documents[0]?.isMap) return undefined;
-  const secrets = documents[0].without(["sops"]);
+  const document = attempt(() => readYaml(file));
+  if (document instanceof HelmfileProblem || !document?.isMap) return undefined;
+  const secrets = document.without(["sops"]);
   // SOPS puts a file that it takes as binary under this one key.
   return secrets.map().size === 1 && secrets.map().has("data") && !secrets.get("data").isMap ? undefined : secrets;
 }

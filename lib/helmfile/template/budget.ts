@@ -1,7 +1,7 @@
 import { LimitError } from "./error";
 
 /** What one rendering may use. docs/helmfile-templates.md states the same numbers. */
-export const TEMPLATE_LIMITS = {
+const TEMPLATE_LIMITS = {
   /** The output, and any one string. */
   bytes: 4 * 1024 * 1024,
   /** An action, a call or a turn of a loop is a step. Long strings and lists count for more. */

@@ -3,7 +3,7 @@ import { toBuffer, toBytes, toText } from "./bytes";
 import { ArgumentError } from "./error";
 import { quoteBytes } from "./literals";
 import { printFloat, printScalar, printValue, printWith, Scalar } from "./print";
-import { encodingOf, escapeTokens, isToken, requireKnown } from "./tokens";
+import { escapeTokens, isToken, isTypedToken, requireKnown } from "./tokens";
 import { integerOf, typeOf, Value } from "./value";
 
 interface Directive {
@@ -101,7 +101,7 @@ function formatScalar(value: Scalar, directive: Directive): string | undefined {
 }
 
 function formatToken(token: string, { verb, flags, width, precision }: Directive): string {
-  const verbs = encodingOf(token)?.encoding === "typed" ? "vsqdt" : "vsq";
+  const verbs = isTypedToken(token) ? "vsqdt" : "vsq";
   if (!verbs.includes(verb) || flags !== "" || (width ?? precision) !== undefined) requireKnown(token);
   return verb === "q" ? quote(token) : token;
 }

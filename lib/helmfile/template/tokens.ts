@@ -64,9 +64,14 @@ export function typedToken(token: unknown): string {
   return new EncodedToken("typed", "", token).toString();
 }
 
+/** Whether a value is one typed token, and so might be a number, a list or a map. */
+export function isTypedToken(value: unknown): boolean {
+  return typeof value === "string" && encodingOf(value)?.encoding === "typed";
+}
+
 /** A typed token as JSON, or undefined for any other text. */
 export function jsonToken(text: string): string | undefined {
-  if (encodingOf(text)?.encoding !== "typed") return undefined;
+  if (!isTypedToken(text)) return undefined;
   return new EncodedToken("json", text, hcl`jsonencode(${text})`).toString();
 }
 

@@ -1,5 +1,5 @@
 import { nested, spend } from "./budget";
-import type { TemplateFunction } from "./function";
+import type { Functions, TemplateFunction } from "./function";
 import { requireKnown } from "./tokens";
 
 /** A Go value. A bigint is an `int`, a number is a `float64`, and a string holds bytes. */
@@ -75,11 +75,17 @@ export class Dict {
 
 /** A Go struct, or a pointer to one. */
 export class Struct {
+  readonly fields: ReadonlyMap<string, () => Value>;
+  readonly methods: ReadonlyMap<string, TemplateFunction>;
+
   constructor(
     readonly type: string,
-    readonly fields: ReadonlyMap<string, () => Value> = new Map(),
-    readonly methods: ReadonlyMap<string, TemplateFunction> = new Map(),
-  ) {}
+    fields: Record<string, () => Value>,
+    methods: Functions = {},
+  ) {
+    this.fields = new Map(Object.entries(fields));
+    this.methods = new Map(Object.entries(methods));
+  }
 
   /** What its `String` method returns, if it has one. */
   get text(): string | undefined {

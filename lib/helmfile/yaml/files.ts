@@ -5,12 +5,19 @@ import { readTextFile } from "../../terraform/files";
 import { LIMITS } from "../limits";
 import { describePath, HelmfileProblem } from "../problem";
 import { YamlNode } from "./node";
+import { parseYaml } from "./parse";
+import { SourceText } from "./source-text";
 
 /** Reads a text file with "\n" for line ends and without its byte order mark. */
 export function readText(file: string): string {
   return readTextFile(file, LIMITS.fileBytes, (problem) => {
     throw new HelmfileProblem({ file }, `the file ${problem}`);
   });
+}
+
+/** The first document of a file that is never a template, such as Chart.yaml. */
+export function readYaml(file: string): YamlNode | undefined {
+  return parseYaml(SourceText.withoutTemplates(readText(file), { file, line: 1 }), "helm")[0];
 }
 
 export function isDirectory(path: string): boolean {

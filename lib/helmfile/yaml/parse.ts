@@ -14,7 +14,7 @@ import { FALSE_WORDS, NO_BREAK_SPACE, TRUE_WORDS } from "../../kubernetes/go-yam
 import { hcl } from "../../terraform/expression";
 import { LIMITS } from "../limits";
 import { HelmfileProblem, Location } from "../problem";
-import { encodingOf, isToken } from "../template/tokens";
+import { isToken, isTypedToken } from "../template/tokens";
 import { asStrictYaml, lexemes } from "./lenient";
 import { decodeTokens } from "./decode-tokens";
 import { YamlContent, YamlNode, YamlScalar } from "./node";
@@ -198,9 +198,7 @@ class TreeBuilder {
       } else if (key.content === "<<") {
         merged.push(...(value.isList ? value.list() : [value]));
       } else {
-        const isRenamed = typeof key.content === "boolean" && key.text().toLowerCase() !== String(key.content);
-        const caveat = `the key ${key.text()} is kept, but Helm would read it as "${key.content}". Put it in quotes.`;
-        own.set(key.text(), this.settleRepeat(key, own.get(key.text()), isRenamed ? value.withCaveat(caveat) : value));
+        own.set(key.text(), this.settleRepeat(key, own.get(key.text()), withKeyCaveat(key, value)));
       }
     }
     return problem ?? new Map([...merged.reverse().flatMap((node) => [...node.map()]), ...own]);
@@ -213,11 +211,19 @@ class TreeBuilder {
   }
 }
 
+/** Helm reads a key such as `y` or `on` as a boolean. */
+function withKeyCaveat(key: YamlNode, value: YamlNode): YamlNode {
+  if (typeof key.content !== "boolean" || key.text().toLowerCase() === String(key.content)) return value;
+  return value.withCaveat(
+    `the key ${key.text()} is kept, but Helm would read it as "${key.content}". Put it in quotes.`,
+  );
+}
+
 function withTokens(text: string, parsed: Scalar.Parsed, written: string, at: Location): YamlNode {
   const decoded = decodeTokens(text, parsed.type, written);
   if (decoded === undefined) {
     return new YamlNode(at, new HelmfileProblem(at, 'a ">" text cannot fold the lines of a token. Use "|".'));
   }
-  const isQuoted = parsed.type !== Scalar.PLAIN && encodingOf(decoded)?.encoding === "typed";
+  const isQuoted = parsed.type !== Scalar.PLAIN && isTypedToken(decoded);
   return new YamlNode(at, isQuoted ? hcl`tostring(${decoded})` : decoded, decoded);
 }
