@@ -31,7 +31,7 @@ export interface EbsCsiDriverProps extends AwsAddonOptions {
   readonly storageClassName?: string;
 
   /**
-   * Makes that class the default, unless the cluster has another default. The plan then warns.
+   * Makes that class the default. The deploy fails if the cluster has another default that `takeDefaultFrom` does not name.
    *
    * @default true
    */
@@ -117,7 +117,14 @@ export class EbsCsiDriver extends HelmAddon {
     for (const statement of ebsPolicy(awsOf(cluster), cluster.clusterName, kmsKeyArn))
       this.role!.addStatement(statement);
     this.addDefaults({ controller: { region: awsOf(cluster).region, k8sTagClusterId: cluster.clusterName } });
-    this.storageClass = gp3Class(this, { cluster, name, kmsKeyArn, isDefault, takeDefaultFrom });
+    this.storageClass = gp3Class(this, {
+      cluster,
+      name,
+      kmsKeyArn,
+      isDefault,
+      takeDefaultFrom,
+      dependsOn: props.dependsOn,
+    });
 
     // A claim is gone before its volume is detached and deleted, and Terraform cannot watch the volume.
     const dependsOn = [this.release, this.storageClass];

@@ -4,9 +4,8 @@ import { StorageClassV1 } from "@cdktf/provider-kubernetes/lib/storage-class-v1"
 import { Construct } from "constructs";
 import { IEksConnection } from "../../connection/connection-base";
 import { readyGate } from "../../connection/internals";
-import { warnUnless } from "../../terraform/blocks";
 import { hcl, local } from "../../terraform/expression";
-import { addDependencies } from "../../terraform/ordering";
+import { addDependencies, DependencyOptions } from "../../terraform/ordering";
 import { precondition } from "../../terraform/validation";
 
 const TYPE = { apiVersion: "storage.k8s.io/v1", kind: "StorageClass" };
@@ -16,7 +15,7 @@ const IS_DEFAULT = "storageclass.kubernetes.io/is-default-class";
 /** Kubernetes still honours the second. */
 const DEFAULT_MARKS = [IS_DEFAULT, "storageclass.beta.kubernetes.io/is-default-class"];
 
-export interface Gp3Class {
+export interface Gp3Class extends DependencyOptions {
   readonly cluster: IEksConnection;
   readonly name: string;
   readonly kmsKeyArn?: string;
@@ -26,33 +25,27 @@ export interface Gp3Class {
 
 /** An encrypted gp3 class. It is not a Helm object, because a new key must replace it, which volumes do not notice. */
 export function gp3Class(scope: Construct, props: Gp3Class): StorageClassV1 {
-  const { cluster, name, kmsKeyArn, isDefault, takeDefaultFrom } = props;
+  const { cluster, name, kmsKeyArn, isDefault, takeDefaultFrom, dependsOn } = props;
   const inCluster = { provider: cluster.kubernetesProvider, dependsOn: [readyGate(cluster)] };
   const live = new DataKubernetesResources(scope, "StorageClasses", {
     ...inCluster,
     ...TYPE,
     labelSelector: `!${OUR_LABEL}`,
   });
-  const rivals = local(
-    scope,
-    "OtherDefaults",
-    hcl`[for it in ${live.fqn}.objects : it.metadata.name
-      if it.metadata.name != ${takeDefaultFrom ?? ""} && anytrue([for mark in ${DEFAULT_MARKS} : try(it.metadata.annotations[mark], "") == "true"])]`,
-  );
-  const hasNoRival = hcl`length(${rivals}) == 0`;
 
   const storageClass = new StorageClassV1(scope, "StorageClass", {
     ...inCluster,
     metadata: {
       name,
       labels: { [OUR_LABEL]: "aws-ebs-csi-driver" },
-      annotations: { [IS_DEFAULT]: isDefault ? hcl`tostring(${hasNoRival})` : "false" },
+      annotations: { [IS_DEFAULT]: `${isDefault}` },
     },
     storageProvisioner: "ebs.csi.aws.com",
     parameters: { type: "gp3", encrypted: "true", ...(kmsKeyArn && { kmsKeyId: kmsKeyArn }) },
     volumeBindingMode: "WaitForFirstConsumer",
     allowVolumeExpansion: true,
   });
+  addDependencies(storageClass, dependsOn);
   precondition(
     scope,
     storageClass,
@@ -60,16 +53,28 @@ export function gp3Class(scope: Construct, props: Gp3Class): StorageClassV1 {
     `the cluster already has a StorageClass "${name}". Delete it, which does not affect its volumes, or set another storageClassName.`,
   );
   if (isDefault) {
-    const rival = hcl`join(", ", ${rivals})`;
-    const message = `the default StorageClass stays "${rival}", so claims that name no class do not get the encrypted "${name}". Set takeDefaultFrom: "${rival}", or defaultStorageClass: false.`;
-    warnUnless(scope, "IsDefault", hasNoRival, message);
+    const rivals = hcl`join(", ", [for it in ${live.fqn}.objects : it.metadata.name
+      if it.metadata.name != ${takeDefaultFrom ?? ""} && anytrue([for mark in ${DEFAULT_MARKS} : try(it.metadata.annotations[mark], "") == "true"])])`;
+    const rival = local(scope, "OtherDefaults", rivals);
+    precondition(
+      scope,
+      storageClass,
+      hcl`${rival} == ""`,
+      `the default StorageClass is "${rival}", so claims that name no class would not get the encrypted "${name}". Set takeDefaultFrom to its name, or set defaultStorageClass: false to keep it.`,
+    );
   }
   if (takeDefaultFrom !== undefined) {
     const annotations = Object.fromEntries(DEFAULT_MARKS.map((mark) => [mark, "false"]));
     const metadata = { name: takeDefaultFrom };
-    addDependencies(storageClass, [
-      new Annotations(scope, "FormerDefault", { ...inCluster, ...TYPE, metadata, annotations, force: true }),
-    ]);
+    const former = new Annotations(scope, "FormerDefault", {
+      ...inCluster,
+      ...TYPE,
+      metadata,
+      annotations,
+      force: true,
+    });
+    addDependencies(former, dependsOn);
+    addDependencies(storageClass, [former]);
   }
   return storageClass;
 }

@@ -38,19 +38,24 @@ function addClass({ kube }: Cluster, name: string, annotations = {}): Promise<un
 
 let workspace: ReturnType<typeof sandbox.workspace>;
 
-step(
-  "on a cluster whose default class is gp2, gp3 does not become a second default, and the plan says how to switch",
-  async () => {
-    await addClass(sandbox.cluster, "gp2", { [IS_DEFAULT]: "true" });
-    workspace = sandbox.workspace();
-    await workspace.deploy(ebs());
+step("on a cluster whose default class is gp2, the deploy fails and says how to switch", async () => {
+  await addClass(sandbox.cluster, "gp2", { [IS_DEFAULT]: "true" });
+  workspace = sandbox.workspace();
+  const error = /test\/Ebs: the default StorageClass is "gp2".* Set takeDefaultFrom/;
 
-    expect(await defaultClasses(sandbox.cluster.kube)).toEqual(["gp2"]);
-    const { changes, warnings } = await workspace.plan();
-    expect(changes).toEqual([]);
-    expect(warnings).toContain('Set takeDefaultFrom: "gp2"');
-  },
-);
+  // A new connection reads nothing from the cluster until the apply.
+  await expect(workspace.deploy(ebs())).rejects.toThrow(error);
+  expect(await sandbox.cluster.kube.find(CLASS, "gp3")).toBeUndefined();
+  await expect(workspace.plan()).rejects.toThrow(error);
+});
+
+step("defaultStorageClass: false leaves that default as it is", async () => {
+  await workspace.deploy(ebs({ defaultStorageClass: false }));
+
+  expect(await defaultClasses(sandbox.cluster.kube)).toEqual(["gp2"]);
+  expect((await sandbox.cluster.kube.get(CLASS, "gp3")).parameters).toEqual({ type: "gp3", encrypted: "true" });
+  await expectSettled(workspace);
+});
 
 step("takeDefaultFrom moves the default, and a new key replaces the class", async () => {
   const { kube } = sandbox.cluster;
@@ -61,11 +66,14 @@ step("takeDefaultFrom moves the default, and a new key replaces the class", asyn
   await expectSettled(workspace);
 });
 
-step("someone else's class of the same name fails the plan", async () => {
-  await addClass(sandbox.cluster, "fast");
-  await expect(workspace.synth(ebs({ storageClassName: "fast" })).plan()).rejects.toThrow(
-    'test/Ebs: the cluster already has a StorageClass "fast".',
-  );
+step("someone else's class of the same name, or a second default, fails the plan but not a destroy", async () => {
+  await addClass(sandbox.cluster, "fast", { "storageclass.beta.kubernetes.io/is-default-class": "true" });
+  const plan = workspace.synth(ebs({ storageClassName: "fast" })).plan();
+
+  await expect(plan).rejects.toThrow('test/Ebs: the cluster already has a StorageClass "fast".');
+  await expect(plan).rejects.toThrow('test/Ebs: the default StorageClass is "fast"');
+  const { changes } = await workspace.plan("-destroy");
+  expect(changes).toContainEqual(expect.stringMatching(/^delete kubernetes_storage_class_v1/));
 });
 
 test("a token for a list is checked at plan", async () => {
