@@ -4,6 +4,8 @@ import { Json } from "../support/http";
 /** The attributes of an AWS provider that neither choose an account nor an endpoint. */
 const KEPT_FOR_AWS = ["alias", "region", "default_tags", "ignore_tags"];
 
+const KEPT_FOR_KUBERNETES = ["alias", "ignore_annotations", "ignore_labels"];
+
 /** How CDKTF names the data source through which a stack reads another of its app. */
 const CROSS_STACK = /^cross-stack-reference-input-(.+)/;
 
@@ -27,20 +29,15 @@ export function isolate(configuration: Json, { cluster, stateFileOf, emptyStateF
     cluster_ca_certificate: cluster.certificateAuthority,
     token: cluster.adminToken,
   };
-  // Such a token is signed with the sandbox's credentials, so no real cluster takes it.
-  const signsInThroughAws = (block: Json) =>
-    JSON.stringify((block.kubernetes ?? block).token ?? "").includes("aws_eks_cluster_auth.");
+  // An EKS token is signed with the sandbox's credentials, so no real cluster takes it. One might take any other sign-in.
+  const accessOf = (block: Json = {}) =>
+    block.host && JSON.stringify(block.token ?? "").includes("aws_eks_cluster_auth.")
+      ? pick(block, Object.keys(access))
+      : access;
   const rewrite = (name: string, change: (block: Json) => Json) => (provider[name] &&= provider[name].map(change));
   rewrite("aws", (block) => pick(block, KEPT_FOR_AWS));
-  rewrite("kubernetes", (block) =>
-    signsInThroughAws(block)
-      ? without(block, ["proxy_url"])
-      : { ...pick(block, ["alias", "ignore_annotations", "ignore_labels"]), ...access },
-  );
-  rewrite("helm", (block) => ({
-    ...block,
-    kubernetes: signsInThroughAws(block) ? without(block.kubernetes, ["proxy_url"]) : access,
-  }));
+  rewrite("kubernetes", (block) => ({ ...pick(block, KEPT_FOR_KUBERNETES), ...accessOf(block) }));
+  rewrite("helm", (block) => ({ ...block, kubernetes: accessOf(block.kubernetes) }));
 
   const outputs = {
     cluster_name: cluster.name,
@@ -67,8 +64,4 @@ export function permissionSetsIn({ data = {} }: Json): string[] {
 
 function pick(block: Json, keys: string[]): Json {
   return Object.fromEntries(Object.entries(block).filter(([key]) => keys.includes(key)));
-}
-
-function without(block: Json, keys: string[]): Json {
-  return Object.fromEntries(Object.entries(block).filter(([key]) => !keys.includes(key)));
 }

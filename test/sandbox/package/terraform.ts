@@ -92,12 +92,13 @@ export class TerraformLaunchers {
       TF_INPUT: "1",
       // Some APIs, such as that for a bucket's tags, put a prefix before the endpoint's host. No such name resolves.
       HTTP_PROXY: aws.url,
-      ...Object.fromEntries(Object.entries(env).filter(([name]) => PASSED_ON.test(name))),
     };
+    // The user's values stay in the environment, because anyone on the machine can read a command line.
+    const isPassedOn = (name: string) => PASSED_ON.test(name) && name in env;
     const command = [
       "/usr/bin/env",
-      "-i",
-      ...Object.entries(variables).map((pair) => pair.join("=")),
+      ...Object.keys(env).flatMap((name) => (isPassedOn(name) ? [] : ["-u", name])),
+      ...Object.entries(variables).flatMap(([name, value]) => (isPassedOn(name) ? [] : `${name}=${value}`)),
       programPath(program),
       ...words,
     ];
