@@ -1,12 +1,11 @@
 import * as path from "node:path";
 import { Cloud } from "./cloud";
 import { OCI_HOSTS, OciRegistry } from "./oci-registry";
-import { installPrograms } from "./programs";
+import { installPrograms, providerFiles } from "./programs";
 import { Json } from "./support/http";
 import { upstreamPath } from "./support/paths";
 import { workerEnvironment } from "./terraform/environment";
-import { RunningAwsProvider } from "./terraform/running-provider";
-import { shortcutFor } from "./terraform/shortcuts";
+import { borrowFromPool, ProviderPool } from "./terraform/providers/pool";
 import { Workspace, WorkspaceOptions } from "./terraform/workspace";
 import { TestCluster } from "./test-cluster";
 
@@ -25,8 +24,7 @@ export class Sandbox extends Cloud<TestCluster> {
   public ociRegistry!: OciRegistry;
   /** The whole environment in which Terraform runs. */
   public environment!: Record<string, string>;
-
-  public readonly awsProvider = new RunningAwsProvider();
+  public providers!: ProviderPool;
 
   private readonly workspaces: Workspace[] = [];
 
@@ -46,9 +44,10 @@ export class Sandbox extends Cloud<TestCluster> {
     await this.open(cluster ? ["sandbox"] : [], (chart) => upstreamPath(chart.replace(/-crd$/, "")));
     this.ociRegistry = await OciRegistry.start(this.home, this.helmRepository);
     this.environment = {
-      ...workerEnvironment(this.home, this.aws.url, { shortcutFor }),
+      ...workerEnvironment(this.home, this.aws.url, { shortcutFor: borrowFromPool }),
       ...this.ociRegistry.environment,
     };
+    this.providers = new ProviderPool(providerFiles(), this.temporary.make("pool"));
     if (cluster) this.cluster = await this.controlPlane("sandbox");
     return this;
   }
@@ -62,7 +61,7 @@ export class Sandbox extends Cloud<TestCluster> {
 
   public async stop(): Promise<void> {
     await Promise.all(this.workspaces.map((workspace) => workspace.kill()));
-    await Promise.allSettled([this.awsProvider.stop(), this.ociRegistry?.stop()]);
+    await Promise.allSettled([this.providers?.stop(), this.ociRegistry?.stop()]);
     await super.stop();
   }
 }

@@ -8,8 +8,8 @@ import { REPOSITORY_ROOT } from "../support/paths";
 import { Process, TemporaryFolder } from "../support/processes";
 import { changesIn, diagnosticsIn, TerraformError } from "./output";
 import { Overrides, readConfiguration, writeOverrides } from "./overrides";
+import { ProviderPool } from "./providers/pool";
 import { runApp } from "./run-app";
-import { RunningAwsProvider } from "./running-provider";
 
 export interface WorkspaceOptions {
   /** @default - the version that the stack asks for, which is 6 */
@@ -29,7 +29,7 @@ export interface WorkspaceHost {
   readonly temporary: TemporaryFolder;
   readonly environment: Record<string, string>;
   readonly standInFor: Overrides["standInFor"];
-  readonly awsProvider: RunningAwsProvider;
+  readonly providers: ProviderPool;
 }
 
 /** A saved plan. */
@@ -63,9 +63,8 @@ export class Workspace {
   /** More environment variables for the next command. */
   public readonly env: Record<string, string>;
   private readonly processes = new Set<Process>();
+  private readonly commands = new Set<Promise<unknown>>();
   private initializedFor?: string;
-  /** Its version, if the stack configures the AWS provider just once. One process cannot serve two configurations. */
-  private soleAwsProvider?: string;
 
   constructor(
     private readonly host: WorkspaceHost,
@@ -139,7 +138,7 @@ export class Workspace {
       await this.execute(planner, ["init"]);
       const plan = await this.planIn(planner, []);
       fs.renameSync(planner, applier);
-      await this.execute(applier, ["apply", plan.file], false);
+      await this.execute(applier, ["apply", plan.file]);
       return plan;
     } finally {
       fs.renameSync(hidden, this.folder);
@@ -160,6 +159,7 @@ export class Workspace {
   /** Kills any running command with its providers, as losing the worker would. */
   public async kill(): Promise<void> {
     await Promise.all([...this.processes].map((process) => process.kill()));
+    await Promise.allSettled(this.commands);
   }
 
   private load(outdir: string, stackName: string): this {
@@ -177,9 +177,6 @@ export class Workspace {
         kubernetes: kubernetesProvider && KUBERNETES_PROVIDER_VERSIONS[kubernetesProvider],
       },
     });
-    const { provider, terraform } = readConfiguration(this.folder);
-    const version = awsProvider ? AWS_PROVIDER_VERSIONS[awsProvider] : terraform?.required_providers?.aws?.version;
-    this.soleAwsProvider = provider?.aws?.length === 1 ? version : undefined;
     return this;
   }
 
@@ -205,8 +202,7 @@ export class Workspace {
     };
   }
 
-  /** @param mayReuse false for a command that must share no process with an earlier one */
-  private execute(cwd: string, args: string[], mayReuse = true): Promise<string> {
+  private execute(cwd: string, args: string[]): Promise<string> {
     const env = {
       ...this.host.environment,
       ...LESS_WORK,
@@ -214,16 +210,14 @@ export class Workspace {
       TF_CLI_ARGS: "-no-color",
       ...this.env,
     };
-    const start = (AWS_PROVIDER_SOCKET = "") => this.start(cwd, args, { ...env, AWS_PROVIDER_SOCKET });
-    const version =
-      mayReuse && cwd === this.folder && ["plan", "apply", "destroy"].includes(args[0]) && this.soleAwsProvider;
-    return version ? this.host.awsProvider.lend(version, cwd, env, start) : start();
+    const command = this.host.providers.serve(cwd, env, (withPool) => this.start(cwd, args, withPool));
+    this.commands.add(command);
+    return command.finally(() => this.commands.delete(command));
   }
 
   private async start(cwd: string, args: string[], env: Record<string, string>): Promise<string> {
     const program = this.options.program ?? "terraform";
-    const SCHEMA_READ = path.join(this.host.temporary.make("command"), "schema-read");
-    const process = new Process(programPath(program), args, { cwd, env: { SCHEMA_READ, ...env } });
+    const process = new Process(programPath(program), args, { cwd, env });
     this.processes.add(process);
     const { exitCode, stdout, output } = await process.result;
     this.processes.delete(process);
