@@ -34,7 +34,7 @@ export class Cdktf {
   public async synth(): Promise<void> {
     await this.run(["synth"]);
     writeOverrides(path.join(this.output, "stacks/main"), {
-      stateFile: path.join(this.output, "terraform.tfstate"),
+      backend: { local: { path: path.join(this.output, "terraform.tfstate") } },
       standInFor: this.sandbox.standInFor,
     });
   }

@@ -6,6 +6,7 @@ import { Json } from "./support/http";
 import { upstreamPath } from "./support/paths";
 import { workerEnvironment } from "./terraform/environment";
 import { borrowFromPool, ProviderPool } from "./terraform/providers/pool";
+import { StateStore } from "./terraform/state-store";
 import { Workspace, WorkspaceOptions } from "./terraform/workspace";
 import { TestCluster } from "./test-cluster";
 
@@ -25,6 +26,7 @@ export class Sandbox extends Cloud<TestCluster> {
   /** The whole environment in which Terraform runs. */
   public environment!: Record<string, string>;
   public providers!: ProviderPool;
+  public states!: StateStore;
 
   private readonly workspaces: Workspace[] = [];
 
@@ -48,6 +50,7 @@ export class Sandbox extends Cloud<TestCluster> {
       ...this.ociRegistry.environment,
     };
     this.providers = new ProviderPool(providerFiles(), this.temporary.make("pool"));
+    this.states = await StateStore.start();
     if (cluster) this.cluster = await this.controlPlane("sandbox");
     return this;
   }
@@ -61,7 +64,7 @@ export class Sandbox extends Cloud<TestCluster> {
 
   public async stop(): Promise<void> {
     await Promise.all(this.workspaces.map((workspace) => workspace.kill()));
-    await Promise.allSettled([this.providers?.stop(), this.ociRegistry?.stop()]);
+    await Promise.allSettled([this.providers?.stop(), this.states?.stop(), this.ociRegistry?.stop()]);
     await super.stop();
   }
 }

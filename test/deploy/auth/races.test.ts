@@ -58,7 +58,7 @@ test("the API server reads a resourceVersion with a leading zero as the same num
 
 test("replacing the release clears a killed apply, and keeps aws-auth", async () => {
   await live().addRole(nodeEntry("nodes"));
-  const workspace = sandbox.workspace();
+  const workspace = sandbox.workspace({ localBackend: true });
   await workspace.deploy(mapping("dev", "installer"));
   proxy.beforeWrite(() => workspace.kill());
   // It dies in the middle of the upgrade, with no error of its own.

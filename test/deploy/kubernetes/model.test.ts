@@ -59,7 +59,7 @@ test("after any failure, one clean deploy makes the declared fields live, loses 
   const seed = Number(process.env.MODEL_SEED ?? 21);
   const faults = Object.entries(FAULTS);
   let [deployed] = fc.sample(code, { seed, numRuns: 1 });
-  const workspace = sandbox.workspace();
+  const workspace = sandbox.workspace({ localBackend: true });
   await workspace.deploy(stackOf(deployed));
 
   for (const [index, { attempt, next, edited, addedTo }] of fc

@@ -66,7 +66,7 @@ describe("a Manifests and a HelmChart, each in its own namespace", () => {
   const [THEIRS, GOOD] = [{ theirs: "kept" }, { size: "2" }];
 
   step("match the corrected code after an install that timed out", async () => {
-    workspace = sandbox.workspace();
+    workspace = sandbox.workspace({ localBackend: true });
     sandbox.cluster.kubelet.pause();
     await expect(workspace.deploy(stackOf(app({ size: "1", dropped: "x" }, deployment("stuck"))))).rejects.toThrow(
       /deadline.*deadline/,
@@ -177,7 +177,7 @@ test("a killed install is taken up again, and a failed one does not keep values 
       chart: { path },
       values,
     });
-  const workspace = sandbox.workspace();
+  const workspace = sandbox.workspace({ localBackend: true });
   through.proxy.before(/^POST .*\/configmaps/, () => workspace.kill());
   await expect(workspace.deploy(stackOf({ objects: [configMap("first")] }))).rejects.toThrow();
 

@@ -10,7 +10,7 @@ import { Loop } from "../support/waiting";
 import { AccessPolicies } from "./access-policies";
 import { Changes } from "./changes";
 import { KubernetesClient } from "./client";
-import { ControlPlane } from "./control-plane";
+import { ControlPlane, Purpose } from "./control-plane";
 import { AuthenticationMode, Identities } from "./identities";
 import { Images, Kubelet } from "./kubelet";
 import { ServiceNetwork } from "./network";
@@ -18,7 +18,7 @@ import { EksSignIn, tokenFor } from "./sign-in";
 
 /** A real Kubernetes control plane, with stand-ins for what EKS and the nodes add to it. */
 export class Cluster {
-  public static async start(name: string, folder: string, callsWebhooks = true): Promise<Cluster> {
+  public static async start(name: string, folder: string, purpose: Purpose = "tests"): Promise<Cluster> {
     let cluster: Cluster | undefined;
     const kube = () => cluster!.kube;
     const identities = new Identities(
@@ -31,7 +31,7 @@ export class Cluster {
     );
     const networkSocket = path.join(folder, "network.sock");
     try {
-      const controlPlane = await ControlPlane.start({ folder, networkSocket, webhookUrl: webhooks.url, callsWebhooks });
+      const controlPlane = await ControlPlane.start({ folder, networkSocket, webhookUrl: webhooks.url, purpose });
       return (cluster = new this(name, signIn, identities, webhooks, controlPlane, networkSocket));
     } catch (error) {
       await webhooks.stop();

@@ -1,11 +1,14 @@
-import { generateKeyPairSync, randomUUID } from "node:crypto";
+import { createPrivateKey, randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { programPath } from "../programs";
+import { issue, newKey } from "../stand-ins/x509";
 import { freePorts, Json } from "../support/http";
 import { Process } from "../support/processes";
 import { eventually } from "../support/waiting";
 import { KubernetesClient } from "./client";
+
+export type Purpose = "tests" | "users";
 
 export interface ControlPlaneOptions {
   readonly folder: string;
@@ -13,8 +16,8 @@ export interface ControlPlaneOptions {
   readonly webhookUrl: string;
   /** The Unix socket through which the API server reaches Services. */
   readonly networkSocket: string;
-  /** Whether the API server calls admission webhooks. */
-  readonly callsWebhooks: boolean;
+  /** For users' own stacks, the API server has every API and calls no admission webhook. */
+  readonly purpose: Purpose;
 }
 
 /** The real etcd, kube-apiserver and kube-controller-manager, on loopback. */
@@ -24,7 +27,7 @@ export class ControlPlane {
     const plane = new ControlPlane(options, apiPort, `http://127.0.0.1:${etcdPort}`);
     try {
       plane.startEtcd(etcdPeerPort);
-      plane.startApiServer();
+      await plane.startApiServer();
       await plane.waitFor("/readyz");
       plane.startControllerManager();
       await plane.waitFor("/api/v1/namespaces/default/serviceaccounts/default");
@@ -49,7 +52,7 @@ export class ControlPlane {
     this.certificateFile = path.join(options.folder, "apiserver.crt");
   }
 
-  /** The API server makes its own certificate, and saves it together with its CA. */
+  /** The API server's certificate, followed by its CA. */
   public get certificateAuthority(): string {
     return fs.readFileSync(this.certificateFile, "utf8");
   }
@@ -70,9 +73,16 @@ export class ControlPlane {
     });
   }
 
-  private startApiServer(): void {
-    const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
-    const keyFile = this.write("accounts.key", privateKey.export({ type: "sec1", format: "pem" }));
+  private async startApiServer(): Promise<void> {
+    // The API server would make RSA keys, which are slow to make and slow in every handshake.
+    const [key, authorityKey] = [newKey(), newKey()];
+    const certificate = await issue({ commonName: "kubernetes", isCA: true }, authorityKey, { key: authorityKey });
+    const claims = { commonName: "kube-apiserver", dnsNames: ["localhost"], ipAddresses: ["127.0.0.1"] };
+    fs.writeFileSync(
+      this.certificateFile,
+      (await issue(claims, key, { key: authorityKey, certificate })) + certificate,
+    );
+    const keyFile = this.write("apiserver.key", createPrivateKey(key).export({ type: "sec1", format: "pem" }));
     const transport = { uds: { udsName: this.options.networkSocket } };
     const egress = {
       apiVersion: "apiserver.k8s.io/v1beta1",
@@ -86,7 +96,8 @@ export class ControlPlane {
       "bind-address": "127.0.0.1",
       "advertise-address": "127.0.0.1",
       "secure-port": this.port,
-      "cert-dir": this.options.folder,
+      "tls-cert-file": this.certificateFile,
+      "tls-private-key-file": keyFile,
       "endpoint-reconciler-type": "none", // Endpoints may not hold a loopback address
       "service-cluster-ip-range": "127.96.0.0/24",
       "egress-selector-config-file": this.write("egress.json", JSON.stringify(egress)),
@@ -102,12 +113,8 @@ export class ControlPlane {
       "service-account-key-file": keyFile,
       "service-account-signing-key-file": keyFile,
       "allow-privileged": true,
-      "disable-admission-plugins": this.options.callsWebhooks
-        ? ""
-        : "MutatingAdmissionWebhook,ValidatingAdmissionWebhook",
-      // On loopback, these only cost time.
-      "feature-gates": "APIResponseCompression=false",
-      "enable-priority-and-fairness": false,
+      ...LESS_WORK,
+      ...FLAGS_FOR[this.options.purpose],
     });
   }
 
@@ -137,7 +144,7 @@ export class ControlPlane {
     flags: Record<string, string | number | boolean>,
   ): void {
     const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
-    this.processes.push(new Process(programPath(program), args, { env: { GOGC: "300" } }));
+    this.processes.push(new Process(programPath(program), args, { env: { GOGC: "300", GOMAXPROCS: "1" } }));
   }
 
   private write(name: string, content: string | Buffer): string {
@@ -146,6 +153,23 @@ export class ControlPlane {
     return file;
   }
 }
+
+/** On loopback, these only cost time. */
+const LESS_WORK = { "enable-priority-and-fairness": false, "watch-cache": false };
+
+const FLAGS_FOR = {
+  users: {
+    "disable-admission-plugins": "MutatingAdmissionWebhook,ValidatingAdmissionWebhook",
+    "feature-gates": "APIResponseCompression=false",
+  },
+  // The providers parse the schema of every API in most commands, and no test uses these.
+  tests: {
+    "runtime-config": ["autoscaling", "events.k8s.io", "flowcontrol.apiserver.k8s.io", "resource.k8s.io"]
+      .map((group) => `${group}/v1=false`)
+      .join(),
+    "feature-gates": "APIResponseCompression=false,DynamicResourceAllocation=false",
+  },
+};
 
 /** Those that do not need nodes. */
 const CONTROLLERS = [

@@ -63,7 +63,7 @@ export class Sandbox {
 
     const cloud = new Cloud(async (name, folder) => {
       // No container runs, so a chart's webhook would refuse every request.
-      const cluster = await Cluster.start(name, folder, false);
+      const cluster = await Cluster.start(name, folder, "users");
       cluster.runStandIn(reconcileProvisioning);
       if (clusters.includes(name)) cluster.authenticationMode = mode;
       return cluster;

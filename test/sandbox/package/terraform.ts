@@ -126,7 +126,7 @@ export class TerraformLaunchers {
     const isolated = isolate(configuration, { cluster: this.cluster, stateFileOf, emptyStateFile });
     fs.writeFileSync(path.join(twin, "cdk.tf.json"), JSON.stringify(isolated, undefined, 2));
     writeOverrides(twin, {
-      stateFile: stateFileOf(path.basename(folder)),
+      backend: { local: { path: stateFileOf(path.basename(folder)) } },
       standInFor: (release) => this.standInFor(release),
       providerVersions: this.installProviders(configuration.terraform?.required_providers ?? {}),
     });

@@ -2,7 +2,6 @@ import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import * as http from "node:http";
 import * as net from "node:net";
-import { buffer } from "node:stream/consumers";
 
 export interface HttpRequest {
   readonly method: string;
@@ -38,7 +37,7 @@ export function jsonReply(value: unknown, status = 200, headers: Record<string, 
 export function listenerFor(handler: HttpHandler): http.RequestListener {
   return async (request, response) => {
     try {
-      const bytes = await buffer(request);
+      const bytes = Buffer.concat(await request.toArray());
       const isProxied = request.url!.startsWith("http:");
       const reply = await handler({
         method: request.method!,

@@ -3,7 +3,7 @@ import * as path from "node:path";
 import { Json } from "../support/http";
 
 export interface Overrides {
-  readonly stateFile: string;
+  readonly backend: Json;
   /** For a release of a chart on the internet, the attributes that point it at a stand-in, if it should have one. */
   readonly standInFor: (release: Json) => Json | undefined;
   /** By the provider's name. Any other has the version that the stack asks for. */
@@ -17,7 +17,7 @@ export function readConfiguration(stackFolder: string): Json {
 /** Points a synthesized stack at the sandbox with a Terraform override file beside it. */
 export function writeOverrides(stackFolder: string, overrides: Overrides): void {
   const configuration = readConfiguration(stackFolder);
-  const terraform: Json = { backend: { local: { path: overrides.stateFile } } };
+  const terraform: Json = { backend: overrides.backend };
 
   for (const [name, version] of Object.entries(overrides.providerVersions ?? {})) {
     const required = configuration.terraform?.required_providers?.[name];

@@ -10,6 +10,7 @@ import { changesIn, diagnosticsIn, TerraformError } from "./output";
 import { Overrides, readConfiguration, writeOverrides } from "./overrides";
 import { ProviderPool } from "./providers/pool";
 import { runApp } from "./run-app";
+import { StateStore } from "./state-store";
 
 export interface WorkspaceOptions {
   /** @default - the version that the stack asks for, which is 6 */
@@ -20,6 +21,8 @@ export interface WorkspaceOptions {
   readonly node?: string;
   /** @default "terraform" */
   readonly program?: "terraform" | "oldest-terraform" | "tofu";
+  /** Saves the state after each resource, so that what `kill` leaves does not depend on timing. @default false */
+  readonly localBackend?: boolean;
   /** More environment variables for Terraform, such as `TF_VAR_name`. */
   readonly env?: Record<string, string>;
 }
@@ -30,6 +33,7 @@ export interface WorkspaceHost {
   readonly environment: Record<string, string>;
   readonly standInFor: Overrides["standInFor"];
   readonly providers: ProviderPool;
+  readonly states: StateStore;
 }
 
 /** A saved plan. */
@@ -64,6 +68,7 @@ export class Workspace {
   public readonly env: Record<string, string>;
   private readonly processes = new Set<Process>();
   private readonly commands = new Set<Promise<unknown>>();
+  private readonly backend: Json;
   private initializedFor?: string;
 
   constructor(
@@ -73,6 +78,7 @@ export class Workspace {
     this.env = { ...options.env };
     this.folder = host.temporary.make("stack");
     this.stateFile = path.join(host.temporary.make("state"), "terraform.tfstate");
+    this.backend = options.localBackend ? { local: { path: this.stateFile } } : host.states.backendFor(this.stateFile);
   }
 
   /** Replaces the configuration with a stack named "test" that `define` fills. */
@@ -170,7 +176,7 @@ export class Workspace {
     fs.rmSync(outdir, { recursive: true });
     const { awsProvider, kubernetesProvider } = this.options;
     writeOverrides(this.folder, {
-      stateFile: this.stateFile,
+      backend: this.backend,
       standInFor: this.host.standInFor,
       providerVersions: {
         aws: awsProvider && AWS_PROVIDER_VERSIONS[awsProvider],
