@@ -92,6 +92,12 @@ export function bundledChart(folder: string): ChartSource {
   return { path: bundledChartFolder(folder) };
 }
 
+/**
+ * For a release of a bundled chart. Helm would download and parse a schema for each object, only to leave the check to
+ * the API server.
+ */
+export const WITHOUT_SCHEMA_DOWNLOADS = { disableOpenapiValidation: true };
+
 export function locateChart(scope: Construct, source: ChartSource): ChartLocation {
   const { path, repository, name, version, username, password } = source ?? {};
   if ((username === undefined) !== (password === undefined)) {

@@ -5,7 +5,7 @@ import { Construct } from "constructs";
 import { IEksConnection } from "../../connection/connection-base";
 import { onceClusterExists } from "../../connection/first-plan";
 import { internalsOf } from "../../connection/internals";
-import { bundledChart, locateChart } from "../../kubernetes/chart-source";
+import { bundledChart, locateChart, WITHOUT_SCHEMA_DOWNLOADS } from "../../kubernetes/chart-source";
 import { checkReleasesReadable } from "../../kubernetes/read-check";
 import { guardUninstall } from "../../kubernetes/uninstall-guard";
 import { atSynth } from "../../terraform/at-synth";
@@ -91,6 +91,7 @@ export class ConfigMapWriter {
       name: `aws-auth-${owner}`,
       namespace: "kube-system",
       ...locateChart(scope, bundledChart("auth/config-map")),
+      ...WITHOUT_SCHEMA_DOWNLOADS,
       values: Token.asList(values),
       // With this set, the provider keeps no copy of the values in `metadata`, which every plan would print.
       setWoRevision: 1,

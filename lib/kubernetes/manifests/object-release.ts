@@ -6,6 +6,7 @@ import { addSynthCheck, partId, warn } from "../../terraform/errors";
 import { hcl, lazyLocal, nonsensitive } from "../../terraform/expression";
 import { Registry } from "../../terraform/registry";
 import { precondition, refuseProblems } from "../../terraform/validation";
+import { WITHOUT_SCHEMA_DOWNLOADS } from "../chart-source";
 import { describeContents } from "../cluster-resources";
 import { HelmChart, HelmChartProps } from "../helm-chart";
 import { CHART } from "../release/one-time-release";
@@ -59,6 +60,7 @@ export class ObjectRelease extends HelmChart {
     super(scope, partId(scope, id), { ...props, chart: CHART, values: {}, role: undefined });
     const { cluster, namespace, list, hooks, keepOnDestroy, adoptExisting, allowUnknownFields, detectDrift } = props;
     const { release, _history: history } = this;
+    Object.assign(release, WITHOUT_SCHEMA_DOWNLOADS);
     Registry.of(TerraformStack.of(this), "ObjectReleases").add(this, this.node.path, () => "");
     describeContents(release, () => ({ objects: this.objects, hasMore: list !== undefined }));
     this.tokenList = lazyLocal(this, "Tokens", () => this.withTokens);

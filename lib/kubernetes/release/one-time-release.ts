@@ -4,7 +4,7 @@ import { Construct } from "constructs";
 import { IEksConnection } from "../../connection/connection-base";
 import { oneTimeProviderOf } from "../../connection/one-time-provider";
 import { hcl, nonsensitive } from "../../terraform/expression";
-import { bundledChart, locateChart } from "../chart-source";
+import { bundledChart, locateChart, WITHOUT_SCHEMA_DOWNLOADS } from "../chart-source";
 
 /** The chart of every `Manifests`, and of the steps before and after any release. */
 export const CHART = bundledChart("kubernetes");
@@ -34,6 +34,7 @@ export function oneTimeRelease(scope: Construct, id: string, props: OneTimeRelea
     name: Lazy.stringValue({ produce: () => release.nameInput }),
     namespace: Lazy.stringValue({ produce: () => release.namespaceInput }),
     ...locateChart(scope, CHART),
+    ...WITHOUT_SCHEMA_DOWNLOADS,
     values: Token.asList(
       hcl`concat(formatlist("# %s", ${props.purposes}), [for text in ${props.values} : sensitive(text)])`,
     ),
