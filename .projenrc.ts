@@ -107,7 +107,7 @@ const scripts = {
   test: "tsx test/run.ts",
   "test:unit": "jest --selectProjects=unit --maxWorkers=2",
   // A deploy test often waits, so a third worker keeps two cores busy.
-  "test:deploy": "jest --selectProjects=deploy --maxWorkers=3",
+  "test:deploy": "jest --selectProjects=deploy --maxWorkers=4",
   typecheck: [
     "tsc --noEmit -p tsconfig.json",
     // Lambda runs this file as it is, so its types are in JSDoc.

@@ -14,6 +14,7 @@ const shared = {
 module.exports = {
   // A deploy test runs Terraform many times. Jest reads this only here, not in a project.
   testTimeout: 600_000,
+  globalSetup: "./test/temporary-folder.js",
   testSequencer: "./test/sequencer.js",
   projects: [
     { ...shared, displayName: "unit", testMatch: ["**/*.test.ts"], testPathIgnorePatterns: ["<rootDir>/test/deploy/"] },

@@ -1,5 +1,6 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { eventually, Json, KubernetesClient, secretData, useSandbox, Workspace } from "../../sandbox";
 import { AddonControllers } from "../../sandbox/stand-ins/addon-controllers";
 import { REPOSITORY_ROOT as ROOT } from "../../sandbox/support/paths";
@@ -64,7 +65,7 @@ step(
     ({ kube } = cluster);
     cluster.authenticationMode = "API";
     controllers = new AddonControllers(cluster, aws);
-    cluster.runController(() => controllers.reconcile());
+    cluster.runController(() => controllers.reconcile().then(() => sleep(800)));
 
     workspace = sandbox.workspace({ env: DEFAULT_TAGS });
     await synthExample((text) => text.replace("app.synth()", `${BOOTSTRAP}$&`), "bootstrap");

@@ -1,7 +1,8 @@
 import * as http from "node:http";
 
-/** A stand-in also runs this often, to retry what the API server refused while it was loading a policy. */
+/** A stand-in also runs this often after a write, to retry what the API server refused while it was loading a policy. */
 const RETRY_MS = 2000;
+const RETRIES = 3;
 
 /** These are most of the writes. */
 const READ_BY_NO_STAND_IN =
@@ -9,7 +10,7 @@ const READ_BY_NO_STAND_IN =
 
 /** Notices writes to the cluster by watching etcd, which costs far less than asking the API server again and again. */
 export class Changes {
-  private count = 0;
+  private readonly listeners: ((key: string) => void)[] = [];
   private readonly watch: http.ClientRequest;
 
   constructor(etcdUrl: string) {
@@ -18,19 +19,25 @@ export class Changes {
       response.on("error", () => {});
       response.setEncoding("latin1").on("data", (text: string) => {
         const keys = [...text.matchAll(/"key":"([^"]+)"/g)].map(([, key]) => atob(key));
-        if (keys.some((key) => !READ_BY_NO_STAND_IN.test(key))) this.count++;
+        for (const key of keys) if (!READ_BY_NO_STAND_IN.test(key)) this.listeners.forEach((listener) => listener(key));
       });
     });
     this.watch.on("error", () => {}).end(JSON.stringify({ create_request: everything }));
   }
 
-  /** Makes `reconcile` skip its turn while nothing has been written since it last started. */
-  public onlyAfterWrites(reconcile: () => Promise<void>): () => Promise<void> {
-    let [seen, due] = [-1, 0];
+  /** Makes `reconcile` skip its turn while no key in etcd that matches `reads` has been written since it last started. */
+  public onlyAfterWrites(reconcile: () => Promise<void>, reads: RegExp): () => Promise<void> {
+    let [due, retries] = [0, RETRIES];
+    this.listeners.push((key) => {
+      if (reads.test(key)) [due, retries] = [0, RETRIES];
+    });
     return async () => {
-      if (seen === this.count && Date.now() < due) return;
-      [seen, due] = [this.count, Date.now() + RETRY_MS];
-      await reconcile();
+      if (Date.now() < due) return;
+      due = retries-- > 0 ? Date.now() + RETRY_MS : Infinity;
+      await reconcile().catch((error) => {
+        [due, retries] = [Math.min(due, Date.now() + RETRY_MS), RETRIES];
+        throw error;
+      });
     };
   }
 

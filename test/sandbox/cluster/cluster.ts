@@ -77,9 +77,9 @@ export class Cluster {
     const kubelet = new Kubelet(this.kube, images);
     this.network = new ServiceNetwork(networkSocket, this.kube, kubelet);
     this.changes = new Changes(controlPlane.etcdUrl);
-    this.kubelet = this.runStandIn(() => kubelet.reconcile());
-    this.runStandIn(() => this.network.reconcile());
-    this.runStandIn(reconcileCertManager);
+    this.kubelet = this.runStandIn(() => kubelet.reconcile(), /\/(pods|secrets)\//);
+    this.runStandIn(() => this.network.reconcile(), /\/pods\//);
+    this.runStandIn(reconcileCertManager, /\/(pods|secrets|namespaces)\/|cert|admission|webhook|role/);
   }
 
   /** Decides how callers sign in, and is what DescribeCluster reports. */
@@ -113,9 +113,9 @@ export class Cluster {
     return loop;
   }
 
-  /** Like `runController`, for a loop that acts only on what is in the cluster. It rests while nothing changes there. */
-  public runStandIn(reconcile: (kube: KubernetesClient) => Promise<void>): Loop {
-    return this.runController(this.changes.onlyAfterWrites(() => reconcile(this.kube)));
+  /** Like `runController`, for a loop that acts only on what is in the cluster. It rests while no key in etcd that matches `reads` changes. */
+  public runStandIn(reconcile: (kube: KubernetesClient) => Promise<void>, reads = /./): Loop {
+    return this.runController(this.changes.onlyAfterWrites(() => reconcile(this.kube), reads));
   }
 
   public stop(): Promise<void> {
