@@ -107,7 +107,8 @@ const scripts = {
   test: "tsx test/run.ts",
   "test:unit": "jest --selectProjects=unit --maxWorkers=2",
   // A deploy test often waits, so a third worker keeps two cores busy.
-  "test:deploy": "jest --selectProjects=deploy --maxWorkers=4",
+  // Each file loads its code anew and runs little of it often, so the optimizing compiler costs more than it saves.
+  "test:deploy": "node --no-opt node_modules/jest/bin/jest.js --selectProjects=deploy --maxWorkers=4",
   typecheck: [
     "tsc --noEmit -p tsconfig.json",
     // Lambda runs this file as it is, so its types are in JSDoc.

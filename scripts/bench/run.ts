@@ -11,7 +11,7 @@ import { REPOSITORY_ROOT } from "../../test/sandbox/support/paths";
 import { Cost, measure, sideBySide, total } from "./measure";
 import { benchRequests } from "./requests";
 
-const sandbox = new Sandbox();
+const sandbox = new Sandbox("benchmark");
 /** Figures that do not fit the table. */
 const notes: string[] = [];
 const APPS = {

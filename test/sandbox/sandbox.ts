@@ -1,5 +1,6 @@
 import * as path from "node:path";
 import { Cloud } from "./cloud";
+import { Purpose } from "./cluster/control-plane";
 import { OCI_HOSTS, OciRegistry } from "./oci-registry";
 import { installPrograms, providerFiles } from "./programs";
 import { Json } from "./support/http";
@@ -30,8 +31,8 @@ export class Sandbox extends Cloud<TestCluster> {
 
   private readonly workspaces: Workspace[] = [];
 
-  constructor() {
-    super((name, folder) => TestCluster.start(name, folder) as Promise<TestCluster>);
+  constructor(purpose?: Purpose) {
+    super((name, folder) => TestCluster.start(name, folder, purpose) as Promise<TestCluster>);
   }
 
   /** Every chart comes from the sandbox's Helm repository, unless the OCI registry serves its host. */

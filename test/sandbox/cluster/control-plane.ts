@@ -8,7 +8,7 @@ import { Process } from "../support/processes";
 import { eventually } from "../support/waiting";
 import { KubernetesClient } from "./client";
 
-export type Purpose = "tests" | "users";
+export type Purpose = keyof typeof FLAGS_FOR;
 
 export interface ControlPlaneOptions {
   readonly folder: string;
@@ -16,7 +16,6 @@ export interface ControlPlaneOptions {
   readonly webhookUrl: string;
   /** The Unix socket through which the API server reaches Services. */
   readonly networkSocket: string;
-  /** For users' own stacks, the API server has every API and calls no admission webhook. */
   readonly purpose: Purpose;
 }
 
@@ -158,6 +157,7 @@ export class ControlPlane {
 const LESS_WORK = { "enable-priority-and-fairness": false, "watch-cache": false };
 
 const FLAGS_FOR = {
+  benchmark: { "feature-gates": "APIResponseCompression=false" },
   users: {
     "disable-admission-plugins": "MutatingAdmissionWebhook,ValidatingAdmissionWebhook",
     "feature-gates": "APIResponseCompression=false",

@@ -1,9 +1,10 @@
+import { hash } from "node:crypto";
 import { once } from "node:events";
 import * as net from "node:net";
 import * as path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { quoted } from "../../support/processes";
-import { OK, serveGrpc } from "./grpc";
+import { Answer, OK, serveGrpc } from "./grpc";
 import { ProviderStart, RunningProvider } from "./running-provider";
 
 /** Enough for two workspaces that take turns. */
@@ -24,6 +25,7 @@ export function borrowFromPool(file: string): string {
  */
 export class ProviderPool {
   private readonly idle: RunningProvider[] = [];
+  private readonly validations = new Map<string, Answer>();
   private starts = 0;
 
   /** @param folder takes the sockets */
@@ -73,9 +75,17 @@ export class ProviderPool {
     const socket = path.join(this.folder, `${this.starts++}.sock`);
     await serveGrpc(socket, (method) => {
       if (method === "/plugin.GRPCController/Shutdown") return shutDown;
-      return method.startsWith("/tfplugin") ? (request) => provider.answer(method, request) : undefined;
+      return method.startsWith("/tfplugin") ? (request) => this.answer(provider, method, request) : undefined;
     });
     launcher.write(`1|${await provider.protocol()}|unix|${socket}|grpc|\n`);
+  }
+
+  /** Half of all calls are validations, which depend on nothing but their request and the environment, and most of them repeat. */
+  private async answer(provider: RunningProvider, method: string, request: Buffer): Promise<Answer> {
+    if (!/\/(Validate|Prepare)/.test(method)) return provider.answer(method, request);
+    const key = JSON.stringify([provider.start.file, provider.start.env, method, hash("sha256", request)]);
+    if (!this.validations.has(key)) this.validations.set(key, await provider.answer(method, request));
+    return this.validations.get(key)!;
   }
 
   private take(start: ProviderStart): RunningProvider {

@@ -33,7 +33,6 @@ export class RunningProvider {
   public isReusable = true;
   private readonly process: Process;
   private readonly ready: Promise<{ protocol: string; client: GrpcClient }>;
-  private readonly validations = new Map<string, Answer>();
 
   constructor(public readonly start: ProviderStart) {
     let onOutput!: (text: string) => void;
@@ -63,12 +62,7 @@ export class RunningProvider {
     const ask = () => client.call(method, request);
     const call = path.basename(method);
     if (call.startsWith("Configure") && KEEPS_ITS_FIRST_CONFIGURATION.test(this.start.file)) this.isReusable = false;
-    if (call !== "PrepareProviderConfig") return recordedSchema(this.start.file, call, ask) ?? ask();
-
-    // The provider checks all of its own schemas again with each of these calls.
-    const key = request.toString("latin1");
-    if (!this.validations.has(key)) this.validations.set(key, await ask());
-    return this.validations.get(key)!;
+    return recordedSchema(this.start.file, call, ask) ?? ask();
   }
 
   public kill(): Promise<void> {
