@@ -67,8 +67,9 @@ export class ControlPlane {
       "advertise-client-urls": this.etcdUrl,
       "listen-peer-urls": `http://127.0.0.1:${peerPort}`,
       "unsafe-no-fsync": true,
-      "heartbeat-interval": 50, // a lone member still waits for an election
-      "election-timeout": 250,
+      "backend-batch-interval": "5s",
+      "heartbeat-interval": 150, // a lone member still waits for an election
+      "election-timeout": 750,
     });
   }
 

@@ -6,6 +6,7 @@ import { isDeepStrictEqual } from "node:util";
 import { quoted } from "../../support/processes";
 import { Answer, OK, serveGrpc } from "./grpc";
 import { ProviderStart, RunningProvider } from "./running-provider";
+import { recordedSchema } from "./schemas";
 
 /** Enough for two workspaces that take turns. */
 const MOST_IDLE = 10;
@@ -26,6 +27,7 @@ export function borrowFromPool(file: string): string {
 export class ProviderPool {
   private readonly idle: RunningProvider[] = [];
   private readonly validations = new Map<string, Answer>();
+  private readonly protocols = new Map<string, string>();
   private starts = 0;
 
   /** @param folder takes the sockets */
@@ -64,27 +66,39 @@ export class ProviderPool {
 
   /** Terraform talks to the provider through a socket of ours, so that its request to shut down never arrives. */
   private async lend(start: ProviderStart, launcher: net.Socket, lent: Set<RunningProvider>): Promise<void> {
-    const provider = this.take(start);
-    lent.add(provider);
+    // Many starts ask only for what is known already, and need no process.
+    let provider: RunningProvider | undefined;
+    const running = () => {
+      if (launcher.destroyed) throw new Error("The command has ended.");
+      if (!provider) lent.add((provider = this.take(start)));
+      return provider;
+    };
     const shutDown = async () => {
-      lent.delete(provider);
       launcher.end();
-      void this.takeBack(provider)?.kill();
+      if (provider && lent.delete(provider)) void this.takeBack(provider)?.kill();
       return { status: OK, body: Buffer.alloc(5) };
     };
     const socket = path.join(this.folder, `${this.starts++}.sock`);
     await serveGrpc(socket, (method) => {
       if (method === "/plugin.GRPCController/Shutdown") return shutDown;
-      return method.startsWith("/tfplugin") ? (request) => this.answer(provider, method, request) : undefined;
+      if (!method.startsWith("/tfplugin")) return undefined;
+      return (request) => this.answer(start, method, request, () => running().answer(method, request));
     });
-    launcher.write(`1|${await provider.protocol()}|unix|${socket}|grpc|\n`);
+    if (!this.protocols.has(start.file)) this.protocols.set(start.file, await running().protocol());
+    launcher.write(`1|${this.protocols.get(start.file)}|unix|${socket}|grpc|\n`);
   }
 
-  /** Half of all calls are validations, which depend on nothing but their request and the environment, and most of them repeat. */
-  private async answer(provider: RunningProvider, method: string, request: Buffer): Promise<Answer> {
-    if (!/\/(Validate|Prepare)/.test(method)) return provider.answer(method, request);
-    const key = JSON.stringify([provider.start.file, provider.start.env, method, hash("sha256", request)]);
-    if (!this.validations.has(key)) this.validations.set(key, await provider.answer(method, request));
+  private async answer(
+    { file, env }: ProviderStart,
+    method: string,
+    request: Buffer,
+    ask: () => Promise<Answer>,
+  ): Promise<Answer> {
+    const call = path.basename(method);
+    if (!/^(Validate|Prepare)/.test(call)) return recordedSchema(file, call, ask) ?? ask();
+    // Half of all calls are validations, and most of them repeat.
+    const key = JSON.stringify([file, env, call, hash("sha256", request)]);
+    if (!this.validations.has(key)) this.validations.set(key, await ask());
     return this.validations.get(key)!;
   }
 

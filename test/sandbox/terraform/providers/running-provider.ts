@@ -1,7 +1,6 @@
 import * as path from "node:path";
 import { Process } from "../../support/processes";
 import { Answer, GrpcClient } from "./grpc";
-import { recordedSchema } from "./schemas";
 
 /** A provider takes its credentials from its environment, and reads files relative to its folder. */
 export interface ProviderStart {
@@ -59,10 +58,9 @@ export class RunningProvider {
 
   public async answer(method: string, request: Buffer): Promise<Answer> {
     const { client } = await this.ready;
-    const ask = () => client.call(method, request);
     const call = path.basename(method);
     if (call.startsWith("Configure") && KEEPS_ITS_FIRST_CONFIGURATION.test(this.start.file)) this.isReusable = false;
-    return recordedSchema(this.start.file, call, ask) ?? ask();
+    return client.call(method, request);
   }
 
   public kill(): Promise<void> {
