@@ -106,7 +106,7 @@ const scripts = {
   start: "tsx scripts/demo.ts",
   test: "tsx test/run.ts",
   "test:unit": "jest --selectProjects=unit --maxWorkers=2",
-  // A deploy test often waits, so a third worker keeps two cores busy.
+  // A deploy test often waits, so it takes four workers to keep two cores busy.
   // Each file loads its code anew and runs little of it often, so the optimizing compiler costs more than it saves.
   "test:deploy": "node --no-opt node_modules/jest/bin/jest.js --selectProjects=deploy --maxWorkers=4",
   typecheck: [

@@ -157,6 +157,7 @@ export class ControlPlane {
 /** On loopback, these only cost time. */
 const LESS_WORK = { "enable-priority-and-fairness": false, "watch-cache": false };
 
+/** The API server's flags, by who uses the cluster. Compression only costs time on loopback. */
 const FLAGS_FOR = {
   benchmark: { "feature-gates": "APIResponseCompression=false" },
   users: {

@@ -29,7 +29,8 @@ export function isolate(configuration: Json, { cluster, stateFileOf, emptyStateF
     cluster_ca_certificate: cluster.certificateAuthority,
     token: cluster.adminToken,
   };
-  // An EKS token is signed with the sandbox's credentials, so no real cluster takes it. One might take any other sign-in.
+  // An EKS token is signed with the sandbox's credentials, so no real cluster takes it.
+  // Any other way to sign in might reach a real cluster, so it is dropped.
   const accessOf = (block: Json = {}) =>
     block.host && JSON.stringify(block.token ?? "").includes("aws_eks_cluster_auth.")
       ? pick(block, Object.keys(access))

@@ -3,7 +3,7 @@ import { HttpServer, Json, serve } from "../support/http";
 
 /**
  * An HTTP backend that keeps each state in a file. Terraform saves to a remote backend when a command ends and every
- * 20 s. It would write a local state whole after each resource, which is a sixth of its work.
+ * 20 s. With a local backend, it rewrites the whole file after each resource.
  */
 export class StateStore {
   public static async start(): Promise<StateStore> {
